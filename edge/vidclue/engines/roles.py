@@ -11,7 +11,8 @@ class ImageTextEncoder(Protocol):
     """CLIP or SigLIP. Each tower loads on its first use."""
 
     scale: float
-    """The model's own temperature: `scale * cosine` is a logit."""
+    bias: float
+    """`scale * cosine + bias` is the logit that a text describes an image: SigLIP's own, and fitted for CLIP."""
 
     def embed_images(self, images: Sequence[Image]) -> Vector: ...
 

@@ -1,0 +1,1 @@
+"""VideoDetective's mathematics: the affinity graph, the belief field and Graph-NMS."""
