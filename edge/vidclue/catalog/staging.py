@@ -1,0 +1,40 @@
+"""Changing the models folder so that a model is either all there or not there."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from vidclue.catalog.model import model_folder
+from vidclue.errors import ModelError
+from vidclue.folders import models_folder
+
+
+@contextmanager
+def workspace(name: str) -> Iterator[Path]:
+    """An empty folder on the models' own disk, held by one process at a time, and removed afterwards."""
+    folder = models_folder() / ".work" / name
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_name(f"{name}.lock")):
+            shutil.rmtree(folder, ignore_errors=True)  # Left by a run that was killed.
+            folder.mkdir()
+            try:
+                yield folder
+            finally:
+                shutil.rmtree(folder, ignore_errors=True)
+    except OSError as error:
+        raise ModelError(
+            f"{error.filename or models_folder()}: {error.strerror or error}. "
+            "Check the space and permissions there, or set VIDCLUE_MODELS to another folder."
+        ) from error
+
+
+def put_in_place(staged: Path, name: str) -> None:
+    """Make a folder in a workspace the model of that name. The model that it replaces goes with the workspace."""
+    target = model_folder(name)
+    if target.exists():
+        target.rename(staged.with_name(f".replaced-{name}"))
+    staged.rename(target)
