@@ -1,0 +1,1 @@
+"""A file in; timed frames, audio blocks and subtitles out."""
