@@ -29,7 +29,9 @@ def quantize_weights(model: onnx.ModelProto, bits: Bits, keep_float: Collection[
         tensor.CopyFrom(numpy_helper.from_array((np.rint(values / scale) + 128).astype(np.uint8), f"{name}.q"))
         graph.initializer.append(numpy_helper.from_array(scale.ravel(), f"{name}.scale"))
         graph.initializer.append(numpy_helper.from_array(np.full(scale.size, 128, np.uint8), f"{name}.zero"))
-        added.append(helper.make_node("DequantizeLinear", [f"{name}.q", f"{name}.scale", f"{name}.zero"], [name], axis=axis))
+        added.append(
+            helper.make_node("DequantizeLinear", [f"{name}.q", f"{name}.scale", f"{name}.zero"], [name], axis=axis)
+        )
     for node in added:
         graph.node.insert(0, node)
     return model

@@ -17,4 +17,11 @@ def checkpoint(manifest: Manifest) -> Iterator[Path]:
     else:
         from huggingface_hub import snapshot_download
 
-        yield Path(snapshot_download(manifest.source, revision=manifest.revision, allow_patterns=list(manifest.files)))
+        yield Path(
+            snapshot_download(
+                manifest.source,
+                revision=manifest.revision,
+                allow_patterns=list(manifest.files),
+                ignore_patterns=["onnx/*", "openvino/*", "runs/*"],
+            )
+        )

@@ -3,9 +3,13 @@
 import io
 import warnings
 from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
+
+from vidclue.errors import ModelError
 
 
 def trace(
@@ -29,3 +33,14 @@ def trace(
             dynamo=False,
         )
     return onnx.load_from_string(buffer.getvalue())
+
+
+def load_checkpoint(model_class: Any, source: Path) -> Any:
+    """Load a transformers model in float32, with attention spelled out in operators that every runtime fuses."""
+    model, report = model_class.from_pretrained(
+        source, dtype=torch.float32, attn_implementation="eager", output_loading_info=True
+    )
+    # transformers fills in missing weights at random, and a parity check would agree with them.
+    if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+        raise ModelError(f"{source}: the checkpoint has no weights for {missing[0]}. Name one trained for this role.")
+    return model.eval()

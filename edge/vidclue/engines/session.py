@@ -8,9 +8,9 @@ from typing import Any, Protocol, TypeAlias
 
 from numpy.typing import NDArray
 
-from vidclue.catalog import Model
+from vidclue.catalog import Backend, Model
 from vidclue.engines.hardware import usable_cores
-from vidclue.errors import ModelError
+from vidclue.errors import Backend, ModelError
 from vidclue.profile.runtime import Precision, RuntimeSettings
 
 Inputs: TypeAlias = Mapping[str, NDArray[Any]]
@@ -63,10 +63,10 @@ class Sessions:
     def threads_per_worker(self) -> int:
         return max(1, self.threads // self.workers)
 
-    def backend(self, model: Model) -> str:
+    def backend(self, model: Model, prefer: Backend | None = None) -> str:
         """The backend that `open` uses for this model: "openvino" or "onnxruntime"."""
         wanted = self.settings.backend
-        for backend in model.manifest.backends:
+        for backend in sorted(model.manifest.backends, key=lambda backend: backend != prefer):
             if wanted in ("auto", backend) and find_spec(backend):
                 return backend
         raise ModelError(f"{model.name} cannot run on {wanted} here. Set runtime.backend=auto.")
@@ -76,6 +76,7 @@ class Sessions:
         model: Model,
         file: str,
         *,
+        prefer: Backend | None = None,
         precision: Precision = "auto",
         shapes: Mapping[str, tuple[int, ...]] | None = None,
         openvino: Mapping[str, str] | None = None,
@@ -93,7 +94,7 @@ class Sessions:
             shapes=shapes or {},
             openvino=openvino or {},
         )
-        if self.backend(model) == "openvino":
+        if self.backend(model, prefer) == "openvino":
             from vidclue.engines.session_openvino import OpenVinoSession
 
             return OpenVinoSession(model, file, placement)
