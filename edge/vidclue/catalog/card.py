@@ -59,7 +59,7 @@ class Checksum(Record):
 class Card(Record):
     manifest: Manifest
     files: dict[PlainName, Checksum]
-    measurements: dict[Backend, tuple[Measurement, ...]] = {}
+    measurements: dict[Backend, tuple[Measurement, ...]] = Field(default_factory=dict)
 
     @property
     def size(self) -> int:

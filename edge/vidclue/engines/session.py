@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from vidclue.catalog import Backend, Model
 from vidclue.engines.hardware import usable_cores
-from vidclue.errors import Backend, ModelError
+from vidclue.errors import ModelError
 from vidclue.profile.runtime import Precision, RuntimeSettings
 
 Inputs: TypeAlias = Mapping[str, NDArray[Any]]
