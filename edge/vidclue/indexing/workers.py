@@ -1,0 +1,39 @@
+"""Where jobs run. Threads of this process, here; `cluster` has the same interface."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Protocol
+
+from vidclue.engines import Engines
+from vidclue.engines.hardware import usable_cores
+from vidclue.indexing.jobs import Advance, Job, Result
+from vidclue.profile import Profile
+
+MOST_THREADS = 8
+"""Each job holds its own audio, frames and activations, so further cores go to the models within each job."""
+
+
+class Workers(Protocol):
+    @property
+    def size(self) -> int:
+        """How many jobs run at once."""
+
+    def submit(self, job: Job[Result], advance: Advance) -> Future[Result]: ...
+
+    def close(self) -> None:
+        """Drop the jobs that have not started, and free the models."""
+
+
+class ThreadWorkers:
+    """One thread for each core, sharing one copy of the models. Fewer `jobs` than cores share the cores out."""
+
+    def __init__(self, profile: Profile, jobs: int) -> None:
+        self.size = max(1, min(profile.runtime.threads or usable_cores(), MOST_THREADS, jobs))
+        self._engines = Engines(profile, workers=self.size)
+        self._threads = ThreadPoolExecutor(self.size, thread_name_prefix="index")
+
+    def submit(self, job: Job[Result], advance: Advance) -> Future[Result]:
+        return self._threads.submit(job.run, self._engines, advance)
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)
+        self._engines.close()
