@@ -37,7 +37,7 @@ def sample_index(tmp_path_factory, sample_video):
 
 @pytest.fixture(scope="session")
 def sample_library(tmp_path_factory, sample_index):
-    """One open library with the sample in it, whose models stay loaded for all tests. Ask it; add and forget nothing."""
+    """One open library with the sample in it, whose models stay loaded for all tests. Only ask it."""
     require_models(*load_profile().models.model_dump().values())
     with Library(shutil.copytree(sample_index, tmp_path_factory.mktemp("sample") / "library")) as library:
         yield library

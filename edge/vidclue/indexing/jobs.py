@@ -10,7 +10,7 @@ from vidclue.media.recording import Recording
 from vidclue.records import Findings, Passage, Span, Structure
 
 Advance: TypeAlias = Callable[[float], None]
-"""Told the seconds of a job's span that are done. It may wait, or raise to cancel the job."""
+"""Told how many more seconds of a job's span are done. It may wait, or raise to cancel the job."""
 Result = TypeVar("Result", covariant=True)
 
 

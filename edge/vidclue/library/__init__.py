@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from threading import Event, RLock
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, BinaryIO, Self
 
 from vidclue.errors import CancelledError, InputError
 from vidclue.indexing.stages import STAGES, Redo
-from vidclue.library import files, forgetting, times
+from vidclue.library import files, forgetting, questions, times
 from vidclue.library.priority import Priority
 from vidclue.library.reports import (
     Forgotten,
@@ -24,11 +24,10 @@ from vidclue.library.reports import (
     Transcript,
     VideoInfo,
     gap_notes,
-    several,
 )
 from vidclue.library.selection import Selection, Target
 from vidclue.library.times import Period, Time
-from vidclue.records import SOURCES, Answer, Chapter, Citation, Image, Route, Source, Step, Video
+from vidclue.records import SOURCES, Answer, Chapter, Image, Route, Source, Span, Step, Video
 from vidclue.store.database import Database, default_folder
 from vidclue.store.shelf import Shelf
 
@@ -40,8 +39,6 @@ if TYPE_CHECKING:
     from vidclue.store.contents import Store
 
 AnyPath = str | os.PathLike[str]
-LONGEST_QUESTION = 2000
-"""Characters."""
 
 
 class Library:
@@ -54,7 +51,7 @@ class Library:
     def __init__(
         self, folder: AnyPath | None = None, profile: Profile | AnyPath | None = None, overrides: Sequence[str] = ()
     ) -> None:
-        self.folder = Path(os.path.realpath(files.canonical(folder or default_folder())))
+        self.folder = files.canonical(folder or default_folder())
         self.uploads = self.folder / "uploads"
         """Where the library keeps its own copies of files. `forget` deletes those."""
         self._profile, self._overrides = profile or "default", overrides
@@ -101,7 +98,7 @@ class Library:
         moment = None if recorded_at is None else times.calendar_time(recorded_at)
         report = indexer.index([files.canonical(path) for path in paths], redo, moment)
         if captions:
-            self._caption({video.id: video for video in report.indexed + report.known}.values(), indexer.tell)
+            indexer.caption(report, self._detective, self._generating)
         return report
 
     def watch(
@@ -124,6 +121,10 @@ class Library:
     def video(self, target: Target) -> Video:
         return self._selection.one(target).video
 
+    def playable(self, target: Target) -> Video:
+        """As `video`, but an error unless its file still holds it."""
+        return self._selection.playable(target)
+
     def info(self, target: Target) -> VideoInfo:
         from vidclue.library.info import describe
 
@@ -144,7 +145,7 @@ class Library:
         index_new: bool = True,
     ) -> Answer:
         """The answer, whose `text` is None when the videos do not say, and the moments that show it."""
-        _check_question(question, options)
+        questions.check(question, options)
         period = self._period(paths, start, end, progress, index_new)
         if not period.windows:
             return Answer(question, None, route or "retrieve", 0.0, notes=period.notes)
@@ -152,7 +153,7 @@ class Library:
             answer = self._detective.ask(
                 question, period.windows, options=options, budget=budget, route=route, history=history, on_step=on_step
             )
-        cited, closest = _checked(answer.citations), _checked(answer.closest)
+        cited, closest = questions.located(answer.citations), questions.located(answer.closest)
         return replace(answer, citations=cited, closest=closest, notes=period.notes + answer.notes)
 
     def search(
@@ -174,13 +175,13 @@ class Library:
 
             picture = read_image(image if isinstance(image, bytes) else Path(image))
         if query.strip() or picture is None:
-            _check_question(query)
+            questions.check(query)
         period = self._period(paths, start, end, progress, index_new)
         if not period.windows:
             return Hits((), period.notes)
         with self._priority.question():
             hits = self._detective.search(query, period.windows, image=picture, sources=sources, limit=limit)
-        return Hits(_checked(hits), period.notes + _unfinished(period))
+        return Hits(questions.located(hits), period.notes + questions.unfinished(period.windows))
 
     def summarize(self, target: Target, *, progress: OnProgress | None = None) -> list[Chapter]:
         video = self._one(target, progress)
@@ -207,7 +208,10 @@ class Library:
         from vidclue.library.activity import activity
 
         period = self._period(paths, start, end, progress, index_new, vectors=False)
-        return Hits(_checked(activity(self._store, period.windows)), period.notes + _unfinished(period))
+        return Hits(
+            questions.located(activity(self._store, period.windows)),
+            period.notes + questions.unfinished(period.windows),
+        )
 
     def thumbnail(self, target: Target, time: float) -> bytes | None:
         """A small JPEG, kept in the library. None for a recording without a picture."""
@@ -217,7 +221,13 @@ class Library:
         """The picture at that time, read from the file."""
         from vidclue.media.frames import frame_at
 
-        return frame_at(self._selection.playable(target).path, time, longest_side)
+        return frame_at(self.playable(target).path, time, longest_side)
+
+    def clip(self, target: Target, span: Span, output: BinaryIO) -> None:
+        """Write that range of a video as MP4."""
+        from vidclue.media.clips import cut_clip
+
+        cut_clip(self.playable(target).path, span, output)
 
     def forget(
         self, *paths: Target, missing: bool = False, older_than: forgetting.Age | None = None, dry_run: bool = False
@@ -290,29 +300,3 @@ class Library:
         if not isinstance(target, Video | int) and files.canonical(target).is_dir():
             raise InputError(f"{target}: this is a folder. Name one recording in it.")
         return self._period([target], None, None, progress, vectors=vectors).windows[0].video
-
-    def _caption(self, videos: Collection[Video], tell: OnProgress) -> None:
-        pictured = [video for video in videos if video.has_picture]
-        done, total = 0.0, sum(video.duration for video in pictured)
-        for video in pictured:
-            with self._generating:
-                self._detective.caption_all(
-                    video, lambda seconds: tell(Progress("captioning", video.path, done + seconds, total))
-                )
-            done += video.duration
-
-
-def _check_question(question: str, options: Sequence[str] = ()) -> None:
-    if not question.strip():
-        raise InputError("The question is empty. Say what to look for.")
-    if (longest := max(map(len, (question, *options)))) > LONGEST_QUESTION:
-        raise InputError(f"The question has {longest} characters, above the limit of {LONGEST_QUESTION}. Shorten it.")
-
-
-def _checked(citations: Iterable[Citation]) -> tuple[Citation, ...]:
-    return tuple(replace(citation, missing=not os.path.exists(citation.video.path)) for citation in citations)  # noqa: PTH110
-
-
-def _unfinished(period: Period) -> tuple[str, ...]:
-    videos = [window.video for window in period.windows if not window.video.complete]
-    return (f"{several(videos)}: not fully indexed yet, so only a part was searched.",) if videos else ()

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from vidclue.errors import InputError, MediaError
+from vidclue.media import sidecars
 from vidclue.store.shelf import Copy
 
 SUFFIXES = frozenset(
@@ -17,7 +18,6 @@ SUFFIXES = frozenset(
     .mp3 .mp2 .m4a .m4b .mka .aac .flac .wav .w64 .aif .aiff .caf .au .amr .ac3 .eac3 .dts .ape .wv .wma .dss
     .ogg .oga .opus .weba""".split()  # noqa: SIM905
 )
-SUBTITLE_SUFFIXES = (".srt", ".vtt", ".ass", ".ssa")
 _SYSTEM_FOLDERS = {"$RECYCLE.BIN", "System Volume Information", "lost+found", "@eaDir", "#recycle", "__MACOSX"}
 
 
@@ -48,9 +48,9 @@ def find(paths: Iterable[Path]) -> Iterator[list[File | MediaError]]:
     """For each canonical path, the file there, or every recording under that folder, in the order of their names."""
 
     @cache
-    def sidecars_in(folder: Path) -> dict[str, list[str]]:
+    def subtitles_in(folder: Path) -> dict[str, list[str]]:
         try:
-            return _sidecars_by_stem(entry.name for entry in os.scandir(folder))
+            return _subtitles_by_stem(entry.name for entry in os.scandir(folder))
         except OSError:
             return {}
 
@@ -59,7 +59,7 @@ def find(paths: Iterable[Path]) -> Iterator[list[File | MediaError]]:
             empty = MediaError(path, "there is no video or audio file in this folder. Name a file, or another folder.")
             yield list(_walk(path, set())) or [empty]
         else:
-            yield [_file(path, sidecars_in(path.parent))]
+            yield [_file(path, subtitles_in(path.parent))]
 
 
 def is_folder(path: Path) -> bool:
@@ -124,31 +124,31 @@ def _walk(folder: Path, visited: set[Path]) -> Iterator[File | MediaError]:
     except OSError as error:
         yield _unreadable(folder, error)
         return
-    sidecars = _sidecars_by_stem(entry.name for entry in entries)
+    subtitles = _subtitles_by_stem(entry.name for entry in entries)
     for entry in entries:
         path = folder / entry.name
         if is_folder(path) if entry.is_symlink() else entry.is_dir():
             if entry.name not in _SYSTEM_FOLDERS:
                 yield from _walk(canonical(path), visited)
         elif path.suffix.lower() in SUFFIXES:
-            yield _file(path, sidecars)
+            yield _file(path, subtitles)
 
 
-def _sidecars_by_stem(names: Iterable[str]) -> dict[str, list[str]]:
-    """`talk.en.srt` may belong to `talk.mp4` or to `talk.en.mp4`."""
-    sidecars: dict[str, list[str]] = {}
-    for name in sorted(name for name in names if name.lower().endswith(SUBTITLE_SUFFIXES)):
-        pieces = name.split(".")
+def _subtitles_by_stem(names: Iterable[str]) -> dict[str, list[str]]:
+    """The subtitle files that each stem might own, so that a large folder is not searched again for every video."""
+    by_stem: dict[str, list[str]] = {}
+    for name in (name for name in names if name.lower().endswith(sidecars.SUFFIXES)):
+        pieces = name.casefold().split(".")
         for count in range(1, len(pieces)):
-            sidecars.setdefault(".".join(pieces[:count]), []).append(name)
-    return sidecars
+            by_stem.setdefault(".".join(pieces[:count]), []).append(name)
+    return by_stem
 
 
-def _file(path: Path, sidecars_by_stem: dict[str, list[str]]) -> File | MediaError:
+def _file(path: Path, subtitles_by_stem: dict[str, list[str]]) -> File | MediaError:
     stamps = {}
-    for name in sidecars_by_stem.get(path.stem, ()):
+    for sidecar in sidecars.sidecars(path, subtitles_by_stem.get(path.stem.casefold(), ())):
         with suppress(OSError):
-            stamps[path.with_name(name)] = stamp(path.with_name(name))
+            stamps[sidecar] = stamp(sidecar)
     try:
         return File(path, stamp(path), tuple(stamps), ",".join(stamps.values()))
     except OSError as error:

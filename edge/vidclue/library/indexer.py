@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain
@@ -15,7 +16,7 @@ from vidclue.indexing.stages import Redo
 from vidclue.library import files
 from vidclue.library.intake import Intake, is_current, take_in
 from vidclue.library.priority import Priority
-from vidclue.library.reports import IndexReport, OnProgress, several
+from vidclue.library.reports import IndexReport, OnProgress, Progress, several
 from vidclue.profile import Profile
 from vidclue.records import Video
 from vidclue.store.database import Database
@@ -23,6 +24,7 @@ from vidclue.store.runs import Runs
 from vidclue.store.shelf import Shelf
 
 if TYPE_CHECKING:
+    from vidclue.answering.detective import Detective
     from vidclue.indexing.workers import Workers
 
 
@@ -66,6 +68,19 @@ class Indexer:
 
         runner = Runner(self.database, self.profile, self._workers(videos), self.priority, redo)
         return runner.run(videos, self.tell, patient=patient)
+
+    def caption(self, report: IndexReport, detective: Detective, turn: AbstractContextManager[object]) -> None:
+        """Describe every segment of the report's videos. `turn` is held while the VLM is in use."""
+        videos = {video.id: video for video in report.indexed + report.known if video.has_picture}.values()
+        before, total = 0.0, sum(video.duration for video in videos)
+        for video in videos:
+
+            def tell(seconds: float, video: Video = video, before: float = before) -> None:
+                self.tell(Progress("captioning", video.path, before + seconds, total))
+
+            with turn:
+                detective.caption_all(video, tell)
+            before += video.duration
 
     def _workers(self, videos: Sequence[Video]) -> Workers:
         from vidclue.indexing.workers import ThreadWorkers

@@ -105,7 +105,7 @@ class Runner:
         return work if work and not work.finished else None
 
     def _advance(self, running: _Running, seconds: float) -> None:
-        running.seconds_done = seconds
+        running.seconds_done += seconds
         if not self._stopped.is_set():
             self._priority.give_way()
         if self._stopped.is_set() or running.work not in self._claimed:

@@ -38,7 +38,9 @@ class Selection:
             entry = self._shelf.entry(video_id)
             if entry is None:
                 raise NotFoundError(f"The library has no video {video_id}. `vidclue list` shows what it has.")
-            return [self._choose(entry, entry.copies)]
+            # A caller that was given one copy of a video is not handed another.
+            named = [copy for copy in entry.copies if isinstance(target, Video) and copy.path == target.path]
+            return [self._choose(entry, named or entry.copies)]
         path = files.canonical(target)
         # Links lead out of a folder, so what is found through it belongs to it too.
         linked = {file.path for file in next(files.find([path]))} if files.is_folder(path) else {path}

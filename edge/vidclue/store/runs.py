@@ -48,7 +48,7 @@ class Runs:
         return runs
 
     def settings(self, video_id: int | None = None) -> list[tuple[int, str, str]]:
-        """The video's id, the stage and its settings, for all that questions are answered from. Of one video, or all."""
+        """The video's id, the stage and its settings, for each stage that serves. Of one video, or of all."""
         with self._database.read() as db:
             return db.execute(
                 "SELECT * FROM (SELECT video_id, stage, settings FROM runs WHERE serving "

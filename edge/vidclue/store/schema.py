@@ -80,7 +80,9 @@ FIRST = (
         text TEXT NOT NULL,
         heading TEXT NOT NULL
     )""",
-    "CREATE VIRTUAL TABLE words USING fts5 (text, heading, content='', tokenize='porter unicode61 remove_diacritics 2')",
+    """CREATE VIRTUAL TABLE words USING fts5 (
+        text, heading, content='', tokenize='porter unicode61 remove_diacritics 2'
+    )""",
     # All of one video's vectors of one kind. A block is replaced, never changed, so its id can key a cache.
     """CREATE TABLE blocks (
         id INTEGER PRIMARY KEY AUTOINCREMENT,

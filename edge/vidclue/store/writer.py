@@ -6,15 +6,11 @@ from sqlite3 import Connection
 
 import numpy as np
 
-from vidclue.records import SOURCES, Findings, Frame, Mention, Passage, Source, Span, Structure
+from vidclue.records import SOURCES, Findings, Mention, Passage, Source, Span, Structure
 from vidclue.store import passages, vectors
 from vidclue.store.database import Database
 from vidclue.store.encoding import dump_findings, dump_records, load_findings
 from vidclue.store.runs import Run, require_video
-
-THUMBNAIL_BYTES_PER_SECOND = 2000
-"""7.2 MB an hour, which only restless footage reaches."""
-THUMBNAIL_BYTES_AT_LEAST = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +41,7 @@ class Writer:
             )
             db.executemany(
                 "INSERT OR REPLACE INTO thumbnails VALUES (?, ?, ?)",
-                [(run.id, float(frame.start), frame.thumbnail) for frame in _worth_a_thumbnail(findings.frames, span)],
+                [(run.id, float(frame.start), frame.thumbnail) for frame in findings.frames if frame.thumbnail],
             )
 
     def parts(self, run: Run) -> list[Findings]:
@@ -117,14 +113,3 @@ def _unfinished(db: Connection, run: Run) -> bool:
     """Whether it is still the latest run of its stage, and at work."""
     query = "SELECT id, finished FROM runs WHERE video_id = ? AND stage = ? ORDER BY id DESC LIMIT 1"
     return bool(db.execute(query, (run.video_id, run.stage)).fetchone() == (run.id, 0))
-
-
-def _worth_a_thumbnail(frames: Sequence[Frame], span: Span) -> list[Frame]:
-    """As many as there is room for: the part's first, then new shots, then those that stay longest."""
-    room = max(THUMBNAIL_BYTES_AT_LEAST, span.seconds * THUMBNAIL_BYTES_PER_SECOND)
-    kept = []
-    for frame in [*frames[:1], *sorted(frames[1:], key=lambda f: (f.cut, f.seconds, f.change), reverse=True)]:
-        if 0 < len(frame.thumbnail) <= room:
-            room -= len(frame.thumbnail)
-            kept.append(frame)
-    return sorted(kept, key=lambda frame: frame.start)
