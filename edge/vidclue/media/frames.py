@@ -9,7 +9,7 @@ import numpy as np
 
 from vidclue.errors import InputError, MediaError
 from vidclue.media.packets import seconds
-from vidclue.media.recording import MAX_PIXELS, open_container, probe, read_packets
+from vidclue.media.recording import open_container, open_decoder, probe, read_packets
 from vidclue.media.rendering import Renderer
 from vidclue.records import Image, clock
 
@@ -17,13 +17,9 @@ from vidclue.records import Image, clock
 def frame_at(path: Path, time: float, longest_side: int) -> Image:
     """The picture that a player shows at `time`, scaled down if it is larger than `longest_side`."""
     recording = probe(path)
-    if recording.video_stream is None:
-        raise MediaError(path, "it has no picture. Ask about what is said instead.")
     with open_container(path) as container:
-        stream = next(s for s in container.streams.video if s.index == recording.video_stream)
-        decoder, renderer = stream.codec_context, Renderer(stream)
-        decoder.options = {"max_pixels": str(MAX_PIXELS)}
-        decoder.open()
+        stream = recording.picture_in(container)
+        decoder, renderer = open_decoder(path, stream, threads=0), Renderer(stream)
         target = recording.origin + time + 0.001
         frames: list[av.VideoFrame] = []
         for packet in read_packets(container, recording, stream, time):

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 import av
+from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
 from av.stream import Disposition, Stream
 
@@ -57,8 +58,14 @@ class Recording:
     def has_sound(self) -> bool:
         return bool(self.audio_streams)
 
+    def picture_in(self, container: InputContainer) -> av.VideoStream:
+        for stream in container.streams.video:
+            if stream.index == self.video_stream:
+                return stream
+        raise MediaError(self.path, "it has no picture. Ask about what is said instead.")
 
-def open_container(path: Path) -> InputContainer:
+
+def open_container(path: Path, device: HWAccel | None = None) -> InputContainer:
     """Open a recording, such that it can lead FFmpeg to no other file and to no URL."""
     try:
         status = path.stat()
@@ -71,6 +78,7 @@ def open_container(path: Path) -> InputContainer:
             options={"max_pixels": str(MAX_PIXELS)},
             container_options={"protocol_whitelist": "file", "format_whitelist": _FORMATS},
             metadata_errors="replace",
+            hwaccel=device,
         )
     except FileNotFoundError:
         raise MediaError(path, "no such file. Check the path.") from None
@@ -79,6 +87,18 @@ def open_container(path: Path) -> InputContainer:
     except (av.FFmpegError, OSError) as error:
         cause = "not a video or audio file that can be read (playlists and still images are not)."
         raise MediaError(path, f"{cause} If it is one, check that it was copied whole.") from error
+
+
+def open_decoder(path: Path, stream: av.VideoStream, threads: int) -> av.VideoCodecContext:
+    """The stream's decoder, which refuses frames past the size limit even if the header hid them."""
+    decoder = stream.codec_context
+    decoder.options = {"max_pixels": str(MAX_PIXELS)}
+    decoder.thread_count, decoder.thread_type = threads, "AUTO"
+    try:
+        decoder.open()
+    except av.FFmpegError as error:
+        raise MediaError(path, f"its {decoder.name} picture cannot be decoded. Convert it to H.264.") from error
+    return decoder
 
 
 def probe(path: Path) -> Recording:
@@ -116,13 +136,21 @@ def probe(path: Path) -> Recording:
         )
 
 
-def read_packets(container: InputContainer, recording: Recording, stream: Stream, start: float) -> Iterator[av.Packet]:
+def read_packets(
+    container: InputContainer, recording: Recording, stream: Stream, start: float, *, with_others: bool = False
+) -> Iterator[av.Packet]:
     """One stream of a newly opened container, from a keyframe at or before `start` (perhaps long before) to its end.
 
     A packet's time on the player's clock is its timestamp in seconds, less `recording.origin`.
+    `with_others` keeps the packets of other streams that lie between.
     """
-    if not recording.seekable:
-        return (packet for packet in demux_retimed(container) if packet.stream.index == stream.index)
+    packets = _from_keyframe(container, recording, stream, start) if recording.seekable else demux_retimed(container)
+    return packets if with_others else (packet for packet in packets if packet.stream_index == stream.index)
+
+
+def _from_keyframe(
+    container: InputContainer, recording: Recording, stream: Stream, start: float
+) -> Iterator[av.Packet]:
     # Formats without an index land on any packet near the target, so step back until a keyframe comes in time.
     target = recording.origin + start
     margin = 0.0
@@ -131,18 +159,18 @@ def read_packets(container: InputContainer, recording: Recording, stream: Stream
             container.seek(int((target - margin) / seconds(1, stream)), stream=stream)
         except av.FFmpegError:
             break
-        packets = demux(container, stream)
-        first = next((packet for packet in packets if packet.is_keyframe), None)
+        packets = demux(container)
+        first = next((p for p in packets if p.stream_index == stream.index and p.is_keyframe), None)
         if first is not None and first.pts is not None and seconds(first.pts, stream) <= target:
             return chain([first], packets)
         margin = max(2.0, margin * 4)
-    return _from_the_start(recording, stream.index) if start > 0 else demux(container, stream)
+    return _from_the_start(recording.path) if start > 0 else demux(container)
 
 
-def _from_the_start(recording: Recording, index: int) -> Iterator[av.Packet]:
+def _from_the_start(path: Path) -> Iterator[av.Packet]:
     # Not every format can seek back to its first packet.
-    with open_container(recording.path) as container:
-        yield from demux(container, container.streams[index])
+    with open_container(path) as container:
+        yield from demux(container)
 
 
 def _picture_stream(path: Path, container: InputContainer) -> av.VideoStream | None:

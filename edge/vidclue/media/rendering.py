@@ -27,6 +27,7 @@ class Renderer:
     def __init__(self, stream: av.VideoStream) -> None:
         self._stream = stream
         self._reformatter = VideoReformatter()
+        self._reducer = VideoReformatter()
         self._aspects = {(stream.width, stream.height): float(stream.sample_aspect_ratio or 1)}
         self._turn: NDArray[np.int32] | None = None
 
@@ -38,6 +39,15 @@ class Renderer:
         if self._turn is None:
             matrix = frame.side_data.get(SideDataType.DISPLAYMATRIX)
             self._turn = np.frombuffer(bytes(matrix), np.int32).reshape(3, 3) if matrix else np.eye(3, dtype=np.int32)
+
+    def reduce(self, frame: av.VideoFrame, longest_side: int) -> av.VideoFrame:
+        """A frame that takes less memory and renders alike, if this one is larger than `longest_side`."""
+        scale = longest_side / max(frame.width, frame.height)
+        if scale >= 1:
+            return frame
+        width, height = (max(2, round(side * scale / 2) * 2) for side in (frame.width, frame.height))
+        self._aspects[width, height] = self._aspects[frame.width, frame.height]
+        return self._reducer.reformat(frame, width, height, interpolation="AREA", threads=1)
 
     def render(self, frame: av.VideoFrame, longest_side: int) -> Image:
         """The picture, scaled down if it is larger than `longest_side`."""

@@ -1,0 +1,99 @@
+"""The picture stage: one span of a video in; frames, screen text and damaged ranges out."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from vidclue.engines import Engines
+from vidclue.indexing import thumbnails
+from vidclue.indexing.looks import moments
+from vidclue.indexing.sampling import samples
+from vidclue.indexing.screen import ScreenReader
+from vidclue.media.acceleration import accelerator
+from vidclue.media.recording import Recording, open_container
+from vidclue.media.rendering import shrink
+from vidclue.media.scanning import LARGEST_SIDE, Glimpse, Scanner
+from vidclue.profile import Profile
+from vidclue.records import Findings, Frame, Gap, Image, ScreenText, Span
+
+_PROGRESS_STEP = 3.0
+
+
+@dataclass(frozen=True, slots=True)
+class _Seen:
+    """A frame that lasts to the end of the span, until the next one is found."""
+
+    frame: Frame
+    image: Image
+    text: str
+
+
+def watch(
+    recording: Recording, span: Span, engines: Engines, profile: Profile, advance: Callable[[float], None]
+) -> Findings:
+    """`advance` is told how many more seconds of the span are done. It may raise, to cancel."""
+    if not recording.has_picture:
+        return Findings()
+    settings = profile.picture
+    on_processor = settings.decoder == "auto" and profile.runtime.device == "cpu"
+    thumbnailer = thumbnails.Thumbnailer(settings.thumbnail_mb_per_hour)
+    frames: list[Frame] = []
+    texts: list[ScreenText] = []
+    with open_container(recording.path, None if on_processor else accelerator(settings.decoder)) as container:
+        scanner = Scanner(container, recording, engines.sessions.threads_per_worker)
+        glimpses = _reporting(scanner.glimpses(span, settings.shortest_event), span, advance)
+        for seen in _ended(_see(glimpses, scanner, span, engines, profile)):
+            frame = seen.frame
+            frames.append(replace(frame, thumbnail=thumbnailer.thumbnail(seen.image, frame.seconds)))
+            if texts and (texts[-1].text, texts[-1].end) == (seen.text, frame.start):
+                texts[-1] = replace(texts[-1], end=frame.end)
+            elif seen.text:
+                texts.append(ScreenText(frame.start, frame.end, seen.text))
+    return Findings(screen_texts=tuple(texts), frames=tuple(frames), gaps=_gaps(scanner.damaged, span, recording))
+
+
+def _see(
+    glimpses: Iterable[Glimpse], scanner: Scanner, span: Span, engines: Engines, profile: Profile
+) -> Iterator[_Seen]:
+    settings = profile.picture
+    reader = ScreenReader(engines.ocr) if settings.read_text else None
+    for sample in samples(moments(glimpses, settings.contrast), span.start, settings):
+        image = scanner.renderer.render(sample.look.frame, LARGEST_SIDE)
+        small = shrink(image, thumbnails.LARGEST_SIDE)
+        text = reader.read(image, scanner.renderer.upright(sample.restless), is_new=sample.is_new) if reader else ""
+        vector = engines.image_text.embed_images([small])[0]
+        time = max(sample.start, sample.look.time)
+        yield _Seen(Frame(sample.start, span.end, time, vector, sample.change, sample.cut), small, text)
+
+
+def _ended(sequence: Iterable[_Seen]) -> Iterator[_Seen]:
+    """Each frame, ending where the next one starts."""
+    last = None
+    for seen in sequence:
+        if last:
+            yield replace(last, frame=replace(last.frame, end=seen.frame.start))
+        last = seen
+    if last:
+        yield last
+
+
+def _reporting(glimpses: Iterable[Glimpse], span: Span, advance: Callable[[float], None]) -> Iterator[Glimpse]:
+    reported = span.start
+    for glimpse in glimpses:
+        if glimpse.time - reported >= _PROGRESS_STEP:
+            advance(glimpse.time - reported)
+            reported = glimpse.time
+        yield glimpse
+    advance(span.end - reported)
+
+
+def _gaps(damaged: Iterable[Span], span: Span, recording: Recording) -> tuple[Gap, ...]:
+    gaps: list[Gap] = []
+    for broken in sorted(damaged, key=lambda broken: broken.start):
+        start, end = max(broken.start, span.start), min(broken.end, span.end)
+        if gaps and start <= gaps[-1].end:
+            gaps[-1] = replace(gaps[-1], end=max(end, gaps[-1].end))
+        elif start < end:
+            gaps.append(Gap(start, end, "visual", "damaged"))
+    if recording.missing and span.end >= recording.duration - 1e-6:
+        gaps.append(Gap(recording.missing.start, recording.missing.end, "visual", "damaged"))
+    return tuple(gaps)

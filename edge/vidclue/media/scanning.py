@@ -1,0 +1,113 @@
+"""Frames from one span of a video, a few each second, with the ranges that could not be decoded."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import av
+from av.container import InputContainer
+
+from vidclue.media.packets import seconds
+from vidclue.media.recording import Recording, open_decoder, read_packets
+from vidclue.media.rendering import Renderer
+from vidclue.media.schedule import LOOK_STEP, Coded, groups, plan
+from vidclue.records import Span
+
+LARGEST_SIDE = 1920
+"""Larger frames are scaled down as they are decoded, since several seconds of them are held at once."""
+
+_SHORTEST_HOLE = 1.0
+_FRAMING_BYTES = 2048
+
+
+@dataclass(frozen=True, slots=True)
+class Glimpse:
+    time: float
+    frame: av.VideoFrame
+
+
+class Scanner:
+    """Reads a newly opened container once."""
+
+    def __init__(self, container: InputContainer, recording: Recording, threads: int = 1) -> None:
+        self._container = container
+        self._recording = recording
+        self._stream = recording.picture_in(container)
+        self._decoder = open_decoder(recording.path, self._stream, threads)
+        self._wanted: deque[float] = deque()
+        self._broken_since: float | None = None
+        self._last_good = 0.0
+        self.renderer = Renderer(self._stream)
+        self.damaged: list[Span] = []
+        """Complete once the glimpses have run out. Each range lasts until the keyframe that mends the picture."""
+
+    def glimpses(self, span: Span, longest_gap: float) -> Iterator[Glimpse]:
+        """The frames in the span, after at least one from before it where there is one."""
+        lead_in = max(0.0, span.start - LOOK_STEP)
+        self._last_good = lead_in
+        last_look = -math.inf
+        for group in groups(self._coded(lead_in), span.end):
+            if group.next_keyframe is not None and group.next_keyframe <= lead_in:
+                continue
+            chosen = plan(group, last_look, span.end, longest_gap)
+            early = max(0, sum(time <= lead_in for time in chosen.times) - 1)
+            times = chosen.times[early:]
+            self._wanted.extend(times)
+            last_look = max([last_look, *times])
+            for coded in chosen.coded:
+                self._decoder.skip_frame = "DEFAULT" if coded.time in times else "NONREF"
+                yield from self._decode(coded.packet)
+            if 0 < len(chosen.coded) < len(group.coded):
+                yield from self._drain()
+        yield from self._drain()
+        if self._broken_since is not None:
+            self.damaged.append(Span(self._broken_since, span.end))
+
+    def _coded(self, start: float) -> Iterator[Coded]:
+        """The picture's packets. Where both time and bytes are missing between two, the demuxer has skipped damage."""
+        has_sample_table = self._container.format.name.startswith("mov")
+        latest, position, other_bytes = math.inf, None, 0
+        for packet in read_packets(self._container, self._recording, self._stream, start, with_others=True):
+            if packet.stream_index != self._stream.index:
+                other_bytes += packet.size
+                continue
+            time = self._clock(packet.pts if packet.pts is not None else packet.dts)
+            if time - latest > _SHORTEST_HOLE and position and packet.pos and not has_sample_table:
+                if packet.pos - position > 2 * other_bytes + _FRAMING_BYTES:
+                    self.damaged.append(Span(latest, time))
+            latest = time if math.isinf(latest) else max(latest, time)
+            position, other_bytes = packet.pos and packet.pos + packet.size, 0
+            yield Coded(time, packet)
+
+    def _drain(self) -> Iterator[Glimpse]:
+        yield from self._decode(None)
+        self._decoder.flush_buffers()
+
+    def _decode(self, packet: av.Packet | None) -> Iterator[Glimpse]:
+        try:
+            frames = self._decoder.decode(packet)
+        except av.FFmpegError:
+            self._break()
+            return
+        for frame in frames:
+            time = self._clock(frame.pts if frame.pts is not None else frame.dts)
+            if frame.is_corrupt:
+                self._break()
+                continue
+            if frame.key_frame and self._broken_since is not None and time > self._broken_since:
+                self.damaged.append(Span(self._broken_since, time))
+                self._broken_since = None
+            self._last_good = max(self._last_good, time)
+            if self._wanted and self._wanted[0] <= time:
+                while self._wanted and self._wanted[0] <= time:
+                    self._wanted.popleft()
+                self.renderer.notice(frame, self._decoder)
+                yield Glimpse(time, self.renderer.reduce(frame, LARGEST_SIDE))
+
+    def _break(self) -> None:
+        if self._broken_since is None:
+            self._broken_since = self._last_good
+
+    def _clock(self, timestamp: int | None) -> float:
+        return seconds(timestamp, self._stream) - self._recording.origin
