@@ -1,11 +1,12 @@
 """Speech to timed words, whichever backend runs it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from vidclue.catalog import Model, find_model
 from vidclue.engines.session import Sessions
+from vidclue.errors import ProfileError
 from vidclue.media.sound import Samples
 from vidclue.profile import Profile
 from vidclue.profile.speech import SpeechSettings
@@ -28,15 +29,20 @@ class Heard:
 
     words: tuple[Word, ...]
     language: str
-    mixed: bool = False
-    """Whether the clip seems to hold two languages. It then has no words: its halves have to be heard apart."""
+    change: float | None = None
+    """About when the clip turns to another language. It then has no words: its sides have to be heard apart."""
 
 
 class SpeechRecognizer(Protocol):
     def transcribe(
-        self, clips: Sequence[Samples], settings: SpeechSettings, *, likely: str = "", tick: Callable[[], None] = ...
+        self,
+        clips: Sequence[Samples],
+        settings: SpeechSettings,
+        *,
+        likely: str = "",
+        advance: Callable[[float], None] = ...,
     ) -> list[Heard]:
-        """`likely` is the language to assume in doubt. `tick` is called once for each clip, and may raise."""
+        """`likely` is the language to assume in doubt. `advance` is told how many more clips are done, and may raise."""
 
 
 def load_speech(profile: Profile, sessions: Sessions) -> SpeechRecognizer:
@@ -51,6 +57,18 @@ def open_recognizer(model: Model, sessions: Sessions) -> SpeechRecognizer:
     from vidclue.engines.whisper.recognizer import Whisper
 
     return Whisper(model, sessions)
+
+
+def check_language(language: str, known: Collection[str], model: str) -> None:
+    if language != "auto" and language not in known:
+        raise ProfileError(
+            f"{model} does not know the language {language!r}. Give auto, or one of: {' '.join(sorted(known))}."
+        )
+
+
+def hint(vocabulary: Sequence[str]) -> str:
+    """The vocabulary poses as the text before each clip, whose spellings Whisper tends to keep."""
+    return f" {', '.join(vocabulary)}." if vocabulary else ""
 
 
 def join_pieces(pieces: Iterable[Word]) -> list[Word]:

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from transformers import AutoTokenizer, WhisperFeatureExtractor, WhisperForConditionalGeneration
 
 from vidclue.errors import ModelError
 from vidclue.media.sound import RATE
 from vidclue_export.speech_sample import sample_clips
+from vidclue_export.tracing import load_checkpoint
 from vidclue_export.whisper_files.graph import Weights
 
 
@@ -22,7 +22,7 @@ class Checkpoint:
 
     @classmethod
     def load(cls, folder: Path) -> "Checkpoint":
-        model = WhisperForConditionalGeneration.from_pretrained(folder, dtype=torch.float32)
+        model = load_checkpoint(WhisperForConditionalGeneration, folder)
         if not hasattr(model.generation_config, "no_timestamps_token_id"):
             raise ModelError(f"{folder}: it lacks Whisper's generation_config.json. Copy that from its base model.")
         return cls(model, AutoTokenizer.from_pretrained(folder), WhisperFeatureExtractor.from_pretrained(folder))

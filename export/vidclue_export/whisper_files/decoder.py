@@ -56,14 +56,14 @@ def build_decoder(graph: Graph, config: Any, generation: Any) -> None:
         x = graph("Add", x, graph.linear(graph("Gelu", wide), f"{layer}.fc2"))
 
     _predict(graph, graph.norm(x, "decoder.layer_norm"), generation)
-    graph.output("attention", graph("Sum", *timings), np.float32, ["batch", "new", config.max_source_positions])
+    graph.output("attention", graph("Sum", *timings), np.float32, ["batch", "new", "frames"])
     entry_shape = (len(entries), "batch", count, "new", width // count)
     graph.output("entries", graph("Concat", *entries, axis=0), np.float32, entry_shape)
 
 
 def _memory(graph: Graph, config: Any) -> _Memory:
     """The memory is `frames * scale + centre`. `channels` is `frames` transposed, as each product wants its own."""
-    frames, width = config.max_source_positions, config.d_model
+    frames, width = "frames", config.d_model
     kind = np.int8 if graph.bits <= 8 else np.float32
     sides = [
         graph.input("frames", kind, ["batch", frames, width]),
@@ -72,7 +72,9 @@ def _memory(graph: Graph, config: Any) -> _Memory:
     if graph.bits <= 8:
         sides = [graph("DequantizeLinear", side, 1.0) for side in sides]
     scale, centre = (graph.input(name, np.float32, ["batch", 1, width]) for name in ("scale", "centre"))
-    return _Memory(sides[0], sides[1], scale, centre, graph.input("audible", np.float32, ["batch", "a", 1, "b"]))
+    return _Memory(
+        sides[0], sides[1], scale, centre, graph.input("audible", np.float32, ["batch", "new_or_1", 1, "frames_or_1"])
+    )
 
 
 def _embed(graph: Graph, tokens: str) -> str:
@@ -114,15 +116,13 @@ def _attend_to_sound(graph: Graph, x: str, layer: str, count: int, memory: _Memo
         rows, peak = graph.as_bytes(rows, lowest)
         return graph("Mul", graph("MatMul", rows, side), peak)
 
-    def flat(rows: str, size: int) -> str:
-        return graph("Reshape", rows, [0, -1, size])
-
     query = graph.linear(graph.norm(x, f"{name}_layer_norm"), f"{name}.q_proj")
-    query = flat(each_head(query, width // count, to_keys.reshape(count, -1, width)), width)
+    query = graph("Reshape", each_head(query, width // count, to_keys.reshape(count, -1, width)), [0, -1, width])
     # The centre would add the same to every frame's score, so it is left out here.
-    scores = graph("Reshape", times(graph("Mul", query, memory.scale), memory.channels, -1), by_head)
+    flat = times(graph("Mul", query, memory.scale), memory.channels, -1)
+    scores = graph("Reshape", flat, by_head)
     attention = graph("Softmax", graph("Add", scores, memory.audible))
-    mixed = times(flat(attention, 1500), memory.frames, 0)
+    mixed = times(graph("Reshape", attention, graph("Shape", flat)), memory.frames, 0)
     mixed = graph("Add", graph("Mul", mixed, memory.scale), memory.centre)
     values = each_head(mixed, width, to_values.reshape(count, -1, width).transpose(0, 2, 1))
     values = graph.biased(graph("Reshape", values, [0, 0, width]), f"{name}.v_proj")

@@ -15,6 +15,7 @@ NEVER = -1e9
 """A logit or a log-probability that rules something out."""
 
 _SPARE_SLOTS = 16
+_PROMPT_CHUNK = 8
 # Seven bits: without VNNI, x86 sums pairs of byte products in 16 bits, which eight would overflow.
 _MEMORY_PEAK = 63
 
@@ -61,7 +62,7 @@ class Decoder:
             "scale": np.stack([memory.scale for memory in memories]),
             "centre": np.stack([memory.centre for memory in memories]),
         }
-        count, _, width = frames.shape
+        count, self.frames, width = frames.shape
         self._cache = np.zeros((2 * layers, count, heads, _SPARE_SLOTS, width // heads), np.float32)
         self._beams = np.zeros((count, 1, _SPARE_SLOTS), bool)
         self._position = 0
@@ -75,14 +76,17 @@ class Decoder:
 
     def begin(self, prompts: NDArray[np.int64]) -> Prediction:
         """Feed a prompt to each window, which then has one beam."""
-        length = prompts.shape[1]
-        seen = np.zeros((len(prompts), length, self._beams.shape[2]), bool)
-        prediction, entries = self._run(prompts, np.arange(length), seen, np.tri(length, dtype=bool))
-        self._grow(length)
-        self._cache[:, :, :, :length] = entries
-        self._beams[:, :, :length] = True
-        self._position = length
-        last = slice(length - 1, None)
+        self._grow(prompts.shape[1])
+        # In chunks, because each token of each window gets a logit for the whole vocabulary.
+        for first in range(0, prompts.shape[1], _PROMPT_CHUNK):
+            chunk = prompts[:, first : first + _PROMPT_CHUNK]
+            count = chunk.shape[1]
+            self._position = first + count
+            seen = self._beams.repeat(count, axis=1)
+            prediction, entries = self._run(chunk, np.arange(first, self._position), seen, np.tri(count, dtype=bool))
+            self._cache[:, :, :, first : self._position] = entries
+            self._beams[:, :, first : self._position] = True
+        last = slice(-1, None)
         return Prediction(
             prediction.candidates[:, last],
             prediction.scores[:, last],

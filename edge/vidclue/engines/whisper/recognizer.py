@@ -1,26 +1,27 @@
 """Whisper on ONNX graphs: encode each clip, settle its language, then decode the clips together."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from math import ceil
 
 import numpy as np
-from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from vidclue.catalog import Model
 from vidclue.engines.session import Sessions
-from vidclue.engines.speech import Heard
+from vidclue.engines.speech import Heard, check_language, hint
 from vidclue.engines.whisper.alignment import timed_words
 from vidclue.engines.whisper.decoder import Decoder, Memory
-from vidclue.engines.whisper.search import search
+from vidclue.engines.whisper.languages import Impression, first_impressions
+from vidclue.engines.whisper.search import Hypothesis, search
 from vidclue.engines.whisper.spectrogram import spectrogram
-from vidclue.errors import ProfileError
 from vidclue.media.sound import RATE, Samples
 from vidclue.profile.speech import SpeechSettings
 
-_BATCH = 10
-_LONGEST_TEXT = 448
-_LONGEST_HINT = 200
-_TOKENS_A_SECOND = 14
+_LARGEST_BATCH = 10
+_POSITIONS = 448
+_LONGEST_HINT = 220
+_TOKENS_A_SECOND = 16
 
 
 class Whisper:
@@ -45,29 +46,52 @@ class Whisper:
         settings: SpeechSettings,
         *,
         likely: str = "",
-        tick: Callable[[], None] = lambda: None,
+        advance: Callable[[float], None] = lambda clips: None,
     ) -> list[Heard]:
-        heard = []
-        for first in range(0, len(clips), _BATCH):
-            batch = clips[first : first + _BATCH]
+        check_language(settings.language, self._languages or ["en"], self._name)
+        heard: list[Heard] = []
+        for batches_left in range(ceil(len(clips) / _LARGEST_BATCH), 0, -1):
+            batch = clips[len(heard) :][: ceil((len(clips) - len(heard)) / batches_left)]
             memories = []
             for clip in batch:
-                memories.append(self.encode(clip))
-                tick()
-            heard += self._decode(memories, [len(clip) / RATE for clip in batch], settings, likely)
+                (encoded,) = self._encoder.run({"spectrogram": spectrogram(clip, self._filters)[None]})
+                memories.append(Memory.of(encoded[0], quantized=self._quantized))
+                advance(0.5)
+            lengths = [len(clip) / RATE for clip in batch]
+            with self._decoder.request() as request:
+                decoder = Decoder(request, memories, self._layers, self._heads)
+                heard += self._decode(decoder, lengths, settings, likely, lambda: advance(0))
+            advance(0.5 * len(batch))
         return heard
 
-    def encode(self, clip):
-        (encoded,) = self._encoder.run({"spectrogram": spectrogram(clip, self._filters)[None]})
-        return Memory.of(encoded[0], quantized=self._quantized)
+    def _decode(
+        self, decoder: Decoder, lengths: list[float], settings: SpeechSettings, likely: str, pulse: Callable[[], None]
+    ) -> list[Heard]:
+        impressions = first_impressions(decoder, lengths, self._tokens, self._languages, likely)
+        if settings.language != "auto":
+            impressions = [replace(found, language=settings.language, change=None) for found in impressions]
+        heard = [Heard((), found.language, found.change) for found in impressions]
+        rows = [row for row, found in enumerate(impressions) if found.change is None]
+        if not rows:
+            return heard
+        decoder.keep(rows)
+        prompts = np.array([self._prompt(impressions[row].language, settings.vocabulary) for row in rows])
+        limits = [min(_POSITIONS - prompts.shape[1], ceil(_TOKENS_A_SECOND * (lengths[row] + 1))) for row in rows]
+        texts = search(decoder, prompts, settings.beams, self._tokens["end"], limits, pulse)
+        for row, best in zip(rows, texts, strict=True):
+            if not _is_invented(best, impressions[row]):
+                heard[row] = replace(heard[row], words=tuple(timed_words(best, self._tokenizer, lengths[row])))
+        return heard
 
-    def _decode(self, memories, lengths, settings, likely):
-        t = self._tokens
-        with self._decoder.request() as request:
-            decoder = Decoder(request, memories, self._layers, self._heads)
-            controls = decoder.probe(t["start"], np.ones((len(memories), 1, 1), bool)).controls[:, 0]
-            codes = list(self._languages)
-            langs = [codes[i] for i in controls[:, np.array(list(self._languages.values())) - t["end"] - 1].argmax(1)]
-            prompts = np.array([[t["start"], self._languages[l], t["transcribe"], t["no_timestamps"]] for l in langs])
-            found = search(decoder, prompts, settings.beams, t["end"], [min(440, int(10 + 14 * s)) for s in lengths])
-        return [Heard(tuple(timed_words(h, self._tokenizer, s)), l) for h, s, l in zip(found, lengths, langs)]
+    def _prompt(self, language: str, vocabulary: Sequence[str]) -> list[int]:
+        spellings = self._tokenizer.encode(hint(vocabulary), add_special_tokens=False).ids[:_LONGEST_HINT]
+        before = [self._tokens["previous"], *spellings] if spellings else []
+        task = [self._languages[language], self._tokens["transcribe"]] if self._languages else []
+        return [*before, self._tokens["start"], *task, self._tokens["no_timestamps"]]
+
+
+def _is_invented(text: Hypothesis, impression: Impression) -> bool:
+    """Whisper finds words in any sound. Hard speech gets unlikely words too, but in a language that it is sure of."""
+    if impression.no_speech > 0.6:
+        return text.mean_score < -0.7
+    return impression.no_speech > 0.2 and impression.certainty < 0.7 and text.mean_score < -1

@@ -1,6 +1,6 @@
 """Beam search over several windows at once. With one beam it is greedy."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -66,13 +66,17 @@ class _Beams:
 
 
 def search(
-    decoder: Decoder, prompts: NDArray[np.int64], width: int, end: int, limits: Sequence[int]
+    decoder: Decoder, prompts: NDArray[np.int64], width: int, end: int, limits: Sequence[int], pulse: Callable[[], None]
 ) -> list[Hypothesis]:
-    """The likeliest text after each window's prompt. It stops at the token `end`, at its limit, or where it loops."""
+    """The likeliest text after each window's prompt. It stops at the token `end`, at its limit, or where it loops.
+
+    `pulse` is called before each step.
+    """
     searches = [_Beams(width, end, limit) for limit in limits]
     running = searches
     prediction = decoder.begin(prompts)
     while True:
+        pulse()
         steps = [beams.advance(prediction, row) for row, beams in enumerate(running)]
         rows = [row for row, step in enumerate(steps) if step]
         if not rows:

@@ -1,7 +1,7 @@
 """Packing speech into full windows, transcribing them, and going back for whatever the recognizer skipped."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from vidclue.engines.speech import CLIP_SECONDS, Heard, SpeechRecognizer
 from vidclue.engines.vad import STEP_SECONDS
 from vidclue.indexing.speech.voice import Mask, Steps, Voice, quietness, runs, steps, widen
 from vidclue.profile.speech import SpeechSettings
-from vidclue.records import Utterance
+from vidclue.records import Span, Utterance
 
 _WINDOW = int(CLIP_SECONDS / STEP_SECONDS)
 _CUT_WITHIN = steps(8)
@@ -18,42 +18,59 @@ _PADDING = 0.4
 _WORD_REACH = 0.5
 _SHORTEST_SKIP = 1.0
 _RETRIES = 2
+_CHANGE_REACH = steps(3.5)
 
 
 def transcribe(
-    voice: Voice, wanted: Mask, recognizer: SpeechRecognizer, settings: SpeechSettings, done: Callable[[float], None]
+    voice: Voice, wanted: Mask, recognizer: SpeechRecognizer, settings: SpeechSettings, advance: Callable[[float], None]
 ) -> list[Utterance]:
-    """Each word of the wanted speech, with the space before it. `done` is told the share of the work that is."""
-    windows = pack(voice, np.flatnonzero(widen(wanted, _PADDING)))
-    shares = iter(np.arange(1, len(windows) + 1) / (len(windows) + 1))
+    """Each word of the wanted speech, with the space before it. `advance` is told of shares of the work, 1 in all."""
+    windows = pack(voice, wanted)
+    share = 1 / len(windows)
     words: list[Utterance] = []
     retries = _RETRIES
+
+    def report(clips: float) -> None:
+        advance(clips * share)
+
     while windows:
         languages = Counter(word.language for word in words)
-        results = recognizer.transcribe(
-            [voice.samples[window].ravel() for window in windows],
-            settings,
-            likely=max(languages, key=languages.__getitem__, default=""),
-            tick=lambda: done(float(next(shares, 1.0))),
-        )
+        likely = max(languages, key=languages.__getitem__, default="")
+        clips = [voice.samples[window].ravel() for window in windows]
+        results = recognizer.transcribe(clips, settings, likely=likely, advance=report)
+        share = 0.0  # Going back is not progress.
         again: list[Steps] = []
-        skipped = np.zeros_like(wanted)
+        answered = np.zeros_like(wanted)
         for window, heard in zip(windows, results, strict=True):
-            if heard.mixed:
-                again += _halves(voice, window)
+            if heard.change is not None:
+                again += _split(voice, window, steps(heard.change))
             elif heard.words:
-                found = _place(voice, window, heard)
-                words += found
-                skipped[window] = _skipped(voice, found, wanted)[window]
-        if retries and skipped.any():
+                words += _place(voice, window, heard)
+                answered[window] = True
+        if retries:
             retries -= 1
-            again += pack(voice, np.flatnonzero(skipped))
+            again += pack(voice, unexplained(voice, words, wanted & answered))
         windows = again
     return sorted(words, key=lambda word: word.start)
 
 
-def pack(voice: Voice, kept: Steps) -> list[Steps]:
-    """Split these steps into windows that are nearly full, and that end in the best pause within reach."""
+def spoken_language(voice: Voice, recognizer: SpeechRecognizer, settings: SpeechSettings) -> str:
+    window = pack(voice, voice.spoken)[0]
+    return recognizer.transcribe([voice.samples[window].ravel()], settings)[0].language
+
+
+def unexplained(voice: Voice, text: Sequence[Span], speech: Mask) -> Mask:
+    """The speech between these words or cues, wherever there is more of it than loose timing explains."""
+    left = np.zeros_like(speech)
+    for first, last in runs(~voice.during(text, _WORD_REACH)):
+        if speech[first:last].sum() >= steps(_SHORTEST_SKIP):
+            left[first:last] = speech[first:last]
+    return left
+
+
+def pack(voice: Voice, speech: Mask) -> list[Steps]:
+    """Windows that are nearly full of this speech, with long pauses left out. Each ends in the best pause in reach."""
+    kept = np.flatnonzero(widen(speech, _PADDING))
     windows = []
     pauses = quietness(voice.probabilities)
     while len(kept) > _WINDOW:
@@ -67,9 +84,9 @@ def pack(voice: Voice, kept: Steps) -> list[Steps]:
     return [*windows, kept] if len(kept) else windows
 
 
-def _halves(voice: Voice, window: Steps) -> list[Steps]:
-    margin = len(window) // 5
-    cut = margin + int(quietness(voice.probabilities)[window[margin:-margin]].argmax())
+def _split(voice: Voice, window: Steps, near: int) -> list[Steps]:
+    first, last = max(steps(1), near - _CHANGE_REACH), min(len(window) - steps(1), near + _CHANGE_REACH)
+    cut = first + int(quietness(voice.probabilities)[window[first:last]].argmax())
     return [window[:cut], window[cut:]]
 
 
@@ -83,13 +100,3 @@ def _place(voice: Voice, window: Steps, heard: Heard) -> list[Utterance]:
         return voice.time(window[spoken[np.abs(spoken - in_clip / STEP_SECONDS).argmin()]])
 
     return [Utterance(time(word.start), time(word.end), word.text, heard.language) for word in heard.words]
-
-
-def _skipped(voice: Voice, words: Sequence[Utterance], wanted: Mask) -> Mask:
-    """The stretches between words that hold more speech than a word's own sound explains."""
-    skipped = np.zeros_like(wanted)
-    near_speech = widen(wanted, _PADDING)
-    for first, last in runs(~voice.during(words, _WORD_REACH)):
-        if wanted[first:last].sum() >= steps(_SHORTEST_SKIP):
-            skipped[first:last] = near_speech[first:last]
-    return skipped
