@@ -5,12 +5,11 @@ from importlib import import_module
 
 from vidclue.catalog import Manifest, Measurement, Model
 from vidclue.engines.session import Sessions
-from vidclue.profile.runtime import RuntimeSettings
 
 
-def measure(model: Model, settings: RuntimeSettings) -> tuple[Measurement, ...]:
+def measure(model: Model, sessions: Sessions) -> tuple[Measurement, ...]:
     check = import_module(f"vidclue_export.checks.{model.manifest.family}")
-    return tuple(check.measure(model, Sessions(settings)))
+    return tuple(check.measure(model, sessions))
 
 
 def shortfalls(manifest: Manifest, measurements: Sequence[Measurement]) -> list[str]:

@@ -1,45 +1,66 @@
 """From a checkpoint to an installed model: convert, check on each backend, then put in place."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
 from vidclue.catalog import Backend, Card, Manifest, Measurement, Model, find_model
 from vidclue.catalog.card import CARD, Checksum
-from vidclue.catalog.staging import put_in_place, workspace
-from vidclue.errors import ModelError
+from vidclue.catalog.model import is_installed
+from vidclue.catalog.staging import put_in_place, require_replaceable, workspace
+from vidclue.engines.session import Sessions
+from vidclue.errors import ModelError, VidclueError
 from vidclue.profile.runtime import RuntimeSettings
+from vidclue.profile.tuning import Tuning
 from vidclue_export.job import Job
 from vidclue_export.parity import measure, shortfalls
 from vidclue_export.sources import checkpoint
 
 
-def is_exported(manifest: Manifest) -> bool:
-    """Whether the model is installed, whole, and made from this very manifest."""
-    try:
-        model = find_model(manifest.name)
-    except ModelError:
-        return False
-    return model.manifest == manifest and not model.damaged_files()
+def export_models(manifests: Sequence[Manifest], tell: Callable[[str], None], *, force: bool = False) -> None:
+    for number, manifest in enumerate(manifests, 1):
+        label = f"[{number}/{len(manifests)}] {manifest.name}"
+        export_model(manifest, partial(_tell_step, tell, label), force=force)
+
+
+def _tell_step(tell: Callable[[str], None], label: str, step: str) -> None:
+    tell(f"{label}: {step}")
 
 
 def export_model(manifest: Manifest, step: Callable[[str], None], *, force: bool = False) -> Model:
     """Export a model, unless that is done already. If anything fails, what was installed before stays."""
+    require_replaceable(manifest.name)
     with workspace(manifest.name) as work:
-        if force or not is_exported(manifest):
+        if force or not is_installed(manifest):
             folder, scratch = work / "model", work / "scratch"
             folder.mkdir()
             scratch.mkdir()
-            with checkpoint(manifest) as source:
-                step("loading the checkpoint")
-                recipe = import_module(f"vidclue_export.recipes.{manifest.family}")
-                recipe.convert(Job(manifest, source, folder, scratch, step))
+            with checkpoint(manifest, step) as source:
+                _convert(Job(manifest, source, folder, scratch, step))
                 card = Card(manifest=manifest, files=_sealed_checksums(folder))
                 card = card.model_copy(update={"measurements": _check(Model(folder, card), step)})
                 (folder / CARD).write_text(card.model_dump_json(indent=1), encoding="utf-8")
                 put_in_place(folder, manifest.name)
     return find_model(manifest.name)
+
+
+def _convert(job: Job) -> None:
+    job.step("loading the checkpoint")
+    recipe = import_module(f"vidclue_export.recipes.{job.manifest.family}")
+    try:
+        recipe.convert(job)
+    except (VidclueError, MemoryError):
+        raise
+    except Exception as error:  # torch, transformers and safetensors each fail on a bad checkpoint in their own way.
+        reason = str(error).strip().partition("\n")[0]
+        raise ModelError(
+            f"{job.manifest.source}: cannot convert it ({type(error).__name__}: {reason}). "
+            "Check that the checkpoint is whole, and that the disk has room."
+        ) from error
+    gc.collect()  # The original's weights should not stay in memory beside the next model's.
 
 
 def _sealed_checksums(folder: Path) -> dict[str, Checksum]:
@@ -56,7 +77,7 @@ def _check(model: Model, step: Callable[[str], None]) -> dict[Backend, tuple[Mea
             continue  # Not built for every platform. A backend without measurements is never chosen.
         step(f"comparing with the original on {backend}")
         settings = RuntimeSettings(backend=backend if backend in ("openvino", "onnxruntime") else "auto", device="cpu")
-        results[backend] = measure(model, settings)
+        results[backend] = measure(model, Sessions(settings, tuning=Tuning()))
         if faults := shortfalls(model.manifest, results[backend]):
             raise ModelError(
                 f"{model.name} was not installed: on {backend} it strays from the original ({'; '.join(faults)}). "

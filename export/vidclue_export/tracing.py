@@ -1,6 +1,7 @@
 """From a torch module to an ONNX graph."""
 
 import io
+import shutil
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,8 +9,12 @@ from typing import Any
 
 import onnx
 import torch
+import transformers
 
 from vidclue.errors import ModelError
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
 
 
 def trace(
@@ -35,12 +40,19 @@ def trace(
     return onnx.load_from_string(buffer.getvalue())
 
 
-def load_checkpoint(model_class: Any, source: Path) -> Any:
-    """Load a transformers model in float32, with attention spelled out in operators that every runtime fuses."""
+def load_checkpoint(model_class: Any, source: Path, dtype: torch.dtype | str = torch.float32) -> Any:
+    """Load a transformers model, with attention spelled out in operators that every runtime fuses."""
     model, report = model_class.from_pretrained(
-        source, dtype=torch.float32, attn_implementation="eager", output_loading_info=True
+        source, dtype=dtype, attn_implementation="eager", output_loading_info=True
     )
     # transformers fills in missing weights at random, and a parity check would agree with them.
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise ModelError(f"{source}: the checkpoint has no weights for {missing[0]}. Name one trained for this role.")
     return model.eval()
+
+
+def save_graph(model: onnx.ModelProto, path: Path) -> None:
+    """Keep the weights in a file of their own, which runtimes map into memory instead of parsing."""
+    onnx.save(model, path, save_as_external_data=True, location=f"{path.name}.data")
+    # onnx makes that file readable by its owner alone, unlike the rest of a model.
+    shutil.copymode(path, path.with_name(f"{path.name}.data"))

@@ -34,6 +34,10 @@ class Checksum(Record):
         with path.open("rb") as file:
             return cls(size=path.stat().st_size, sha256=hashlib.file_digest(file, "sha256").hexdigest())
 
+    @classmethod
+    def of_bytes(cls, data: bytes) -> "Checksum":
+        return cls(size=len(data), sha256=hashlib.sha256(data).hexdigest())
+
     def matches(self, path: Path, *, thorough: bool = False) -> bool:
         """Whether the file is whole. Unless `thorough`, one that is not written to since its last check is not read."""
         if not path.is_file() or path.stat().st_size != self.size:
@@ -64,3 +68,8 @@ class Card(Record):
     @property
     def size(self) -> int:
         return sum(checksum.size for checksum in self.files.values())
+
+    @property
+    def fingerprint(self) -> str:
+        """It changes when any of the model's files does."""
+        return hashlib.sha256("".join(checksum.sha256 for checksum in self.files.values()).encode()).hexdigest()[:16]

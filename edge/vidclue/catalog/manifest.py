@@ -1,6 +1,7 @@
 """Manifests: where each known model comes from, and how it is exported."""
 
 import tomllib
+from pathlib import PureWindowsPath
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
@@ -22,12 +23,12 @@ class Record(BaseModel):
 class Manifest(Record):
     name: PlainName
     role: Role
-    family: str
+    family: str = Field(pattern="^[a-z_]+$")
     """The recipe that exports it."""
     source: str
-    """A hub id, a folder, or `package:NAME` for files that come with a Python package."""
+    """A hub id, a folder's absolute path, or `package:NAME` for files that come with a Python package."""
     revision: str = "main"
-    files: tuple[str, ...] = ("*.json", "*.txt", "*.model", "model*.safetensors")
+    files: tuple[str, ...] = ("*.json", "*.txt", "*.model", "*.jinja", "model*.safetensors")
     """Patterns for the source's files that the recipe needs."""
     download_mb: int = 0
     licence: str
@@ -41,6 +42,19 @@ class Manifest(Record):
     """The same for error rates."""
     options: dict[str, JsonValue] = {}
     """The recipe's own settings."""
+
+    def makes_same_model(self, other: "Manifest") -> bool:
+        incidental = {"files", "download_mb"}
+        return self.model_dump(exclude=incidental) == other.model_dump(exclude=incidental)
+
+    @property
+    def package(self) -> str | None:
+        return self.source.removeprefix("package:") if self.source.startswith("package:") else None
+
+    @property
+    def on_hub(self) -> bool:
+        # A Windows path is anchored by either kind of slash, so this holds for a card from any system.
+        return not self.package and not PureWindowsPath(self.source).anchor
 
 
 def known_manifests() -> dict[str, Manifest]:

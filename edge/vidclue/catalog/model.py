@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 
@@ -12,6 +12,7 @@ from vidclue.catalog.card import CARD, Card
 from vidclue.catalog.manifest import NAME_PATTERN, Manifest, known_manifests
 from vidclue.errors import ModelError
 from vidclue.folders import models_folder
+from vidclue.profile import Profile
 from vidclue.profile.models import Role
 
 SETTINGS = "settings.json"
@@ -33,11 +34,11 @@ class Model:
     def has(self, file: str) -> bool:
         return file in self.card.files
 
-    def path(self, file: str) -> Path:
+    def path(self, file: str, *, thorough: bool = False) -> Path:
         """One of the model's files, checked for damage."""
         path = self.folder / file
-        if not self.has(file) or not self.card.files[file].matches(path):
-            raise ModelError(f"{path}: this model file is missing or damaged. {_remedy(self.name)}")
+        if not self.has(file) or not self.card.files[file].matches(path, thorough=thorough):
+            raise ModelError(f"{path}: this model file is missing or damaged. {remedy(self.name)}")
         return path
 
     def settings(self) -> dict[str, Any]:
@@ -62,14 +63,29 @@ def find_model(name: str, role: Role | None = None) -> Model:
     try:
         model = Model(card.parent, Card.model_validate_json(card.read_bytes()))
     except (FileNotFoundError, NotADirectoryError):
-        raise ModelError(f"The model {name} is not in {models_folder()}. {_remedy(name)}") from None
+        raise ModelError(f"The model {name} is not in {models_folder()}. {remedy(name)}") from None
     except OSError as error:
         raise ModelError(f"{card}: {error.strerror}. Check the folder's permissions.") from None
     except ValidationError:
-        raise ModelError(f"{card}: this model file is damaged. {_remedy(name)}") from None
+        raise ModelError(f"{card}: this model file is damaged. {remedy(name)}") from None
     if role and model.manifest.role != role:
         raise ModelError(f"{name} cannot be models.{role}: its role is {model.manifest.role}. Choose another model.")
     return model
+
+
+def is_installed(manifest: Manifest, *, thorough: bool = False) -> bool:
+    """Whether the model is there, whole, and made from this very manifest."""
+    try:
+        model = find_model(manifest.name)
+    except ModelError:
+        return False
+    return model.manifest.makes_same_model(manifest) and not model.damaged_files(thorough=thorough)
+
+
+def profile_models(profile: Profile) -> dict[Role, str]:
+    """The models that a profile needs installed, by role: not those on a server or in the user's own files."""
+    names = {role: getattr(profile.models, role) for role in get_args(Role)}
+    return {role: name for role, name in names.items() if not profile.language.outside_catalog(role, name)}
 
 
 def installed_names() -> list[str]:
@@ -77,7 +93,7 @@ def installed_names() -> list[str]:
     return sorted(name for name in folders if re.fullmatch(NAME_PATTERN, name))
 
 
-def _remedy(name: str) -> str:
+def remedy(name: str) -> str:
     if name in known_manifests():
         return f"Run `vidclue models pull {name}`, or `vidclue models install BUNDLE` on a machine with no network."
     return f"Make it with `vidclue export SOURCE --name {name}`, or choose another from `vidclue models list`."

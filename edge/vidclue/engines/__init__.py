@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 from vidclue.engines.lazy import Lazy
 from vidclue.engines.session import Sessions
 
 if TYPE_CHECKING:
+    from vidclue.engines.ocr import Ocr
     from vidclue.engines.roles import ImageTextEncoder, LanguageModel, Reader, Reranker, Tagger, TextEncoder
+    from vidclue.engines.speech import SpeechRecognizer
+    from vidclue.engines.vad import VoiceDetector
     from vidclue.profile import Profile
     from vidclue.profile.models import Role
 
@@ -66,16 +69,16 @@ class Engines:
         return cast("LanguageModel", self._engines["vlm"]())
 
     @property
-    def speech(self) -> Any:
-        return cast("Any", self._engines["speech"]())
+    def speech(self) -> SpeechRecognizer:
+        return cast("SpeechRecognizer", self._engines["speech"]())
 
     @property
-    def vad(self) -> Any:
-        return cast("Any", self._engines["vad"]())
+    def vad(self) -> VoiceDetector:
+        return cast("VoiceDetector", self._engines["vad"]())
 
     @property
-    def ocr(self) -> Any:
-        return cast("Any", self._engines["ocr"]())
+    def ocr(self) -> Ocr:
+        return cast("Ocr", self._engines["ocr"]())
 
     def release(self, *roles: Role) -> None:
         """Free the memory of engines that nothing is using. They load again when next needed."""

@@ -13,6 +13,8 @@ from vidclue.engines.session import Session, Sessions
 from vidclue.profile import Profile
 from vidclue.records import Image, Vector
 
+_TRIANGLE = np.array([1, 3, 3, 1], np.float32) / 8
+
 
 class TwoTowerEncoder:
     """Each tower takes one item a call: on a processor a batch is no faster, and a fixed shape is."""
@@ -46,8 +48,10 @@ class TwoTowerEncoder:
             top, left = ((length - square) // 2 for length in image.shape[:2])
             image = image[top : top + square, left : left + square]
         side = self._settings["side"]
-        shrinking = min(image.shape[:2]) >= side
-        return cv2.resize(image, (side, side), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR)
+        # Averaging to twice the size and then filtering matches the antialiasing that the models were trained with.
+        # A plain area resize is sharper, and costs as much agreement as quantization does.
+        doubled = cv2.resize(image, (2 * side, 2 * side), interpolation=cv2.INTER_AREA)
+        return np.ascontiguousarray(cv2.sepFilter2D(doubled, -1, _TRIANGLE, _TRIANGLE, anchor=(1, 1))[::2, ::2])
 
     def _token_ids(self, text: str) -> NDArray[np.int64]:
         """As in training: in lower case, closed by the end token, and padded to the full length."""

@@ -1,17 +1,21 @@
 """One small interface over onnxruntime and OpenVINO, so that each model's logic is written once."""
 
+import logging
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
-from importlib.util import find_spec
+from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeAlias
 
 from numpy.typing import NDArray
 
 from vidclue.catalog import Backend, Model
+from vidclue.engines.devices import accelerators, backend_of, installed_backends
 from vidclue.engines.hardware import usable_cores
 from vidclue.errors import ModelError
-from vidclue.profile.runtime import Precision, RuntimeSettings
+from vidclue.profile.runtime import Device, Precision, RuntimeSettings
+from vidclue.profile.tuning import Choice, Tuning, load_tuning
+
+_LOG = logging.getLogger("vidclue.engines")
 
 Inputs: TypeAlias = Mapping[str, NDArray[Any]]
 Outputs: TypeAlias = list[NDArray[Any]]
@@ -42,34 +46,49 @@ class Session(Protocol):
 class Placement:
     """Where and how one graph runs."""
 
-    device: str
+    device: Device
     precision: Precision
     workers: int
     threads: int
     """For all workers together."""
-    shapes: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
-    openvino: Mapping[str, str] = field(default_factory=dict)
+    shapes: Mapping[str, tuple[int, ...]]
+    openvino: Mapping[str, str]
 
 
 class Sessions:
     """Opens graphs for `workers` concurrent callers, who share the cores equally."""
 
-    def __init__(self, settings: RuntimeSettings, workers: int = 1) -> None:
+    def __init__(self, settings: RuntimeSettings, workers: int = 1, tuning: Tuning | None = None) -> None:
         self.settings = settings
         self.workers = workers
         self.threads = settings.threads or usable_cores()
+        self._tuning = load_tuning() if tuning is None else tuning
 
     @property
     def threads_per_worker(self) -> int:
         return max(1, self.threads // self.workers)
 
-    def backend(self, model: Model, prefer: Backend | None = None) -> str:
-        """The backend that `open` uses for this model: "openvino" or "onnxruntime"."""
-        wanted = self.settings.backend
-        for backend in sorted(model.manifest.backends, key=lambda backend: backend != prefer):
-            if wanted in ("auto", backend) and find_spec(backend):
-                return backend
-        raise ModelError(f"{model.name} cannot run on {wanted} here. Set runtime.backend=auto.")
+    def choose(self, model: Model, prefer: Backend | None = None) -> Choice:
+        """How to run a model: as the profile says, else as tuned, else on an accelerator, else as its manifest says."""
+        settings = self.settings
+        usable = self._usable_backends(model)
+        if settings.device not in ("auto", "cpu"):
+            if (backend := backend_of(settings.device)) not in usable:
+                raise ModelError(
+                    f"{model.name} cannot use {settings.device} without {backend}. Set runtime.device=auto."
+                )
+            return Choice(backend=backend, device=settings.device)
+        if prefer in usable:
+            return Choice(backend=prefer, device="cpu")
+        tuned = self._tuning.winners.get(model.card.fingerprint)
+        if tuned and tuned.backend in usable and settings.device in ("auto", tuned.device):
+            return tuned
+        if settings.device == "auto":
+            # onnxruntime's come first: a discrete GPU outruns Intel's built-in one.
+            for backend in sorted({"onnxruntime", usable[0]}.intersection(usable)):
+                if found := accelerators(backend):
+                    return Choice(backend=backend, device=found[0])
+        return Choice(backend=usable[0], device="cpu")
 
     def open(
         self,
@@ -81,23 +100,54 @@ class Sessions:
         shapes: Mapping[str, tuple[int, ...]] | None = None,
         openvino: Mapping[str, str] | None = None,
     ) -> Session:
-        """Load an ONNX file of the model. OpenVINO takes the IR of the same stem instead, if the model has one.
+        """Load an ONNX file of the model.
 
+        `prefer` keeps a graph of small, quick calls on that backend and the processor, unless the profile says otherwise.
         `precision` is the graph's own need, such as "f32" for one that rounding breaks, and outranks the profile's.
         `shapes` fixes the shapes of inputs, and `openvino` adds properties: both only tune OpenVINO.
         """
-        placement = Placement(
-            device="cpu",
-            precision=self.settings.precision if precision == "auto" else precision,
-            workers=self.workers,
-            threads=self.threads,
-            shapes=shapes or {},
-            openvino=openvino or {},
-        )
-        if self.backend(model, prefer) == "openvino":
+        choice = self.choose(model, prefer)
+        precision = next((p for p in (precision, self.settings.precision) if p != "auto"), choice.precision)
+        placement = Placement(choice.device, precision, self.workers, self.threads, shapes or {}, openvino or {})
+        try:
+            return _load(choice.backend, model, file, placement)
+        except ModelError as error:
+            if choice.device in ("cpu", self.settings.device):
+                raise
+            # Nobody asked for this device, and a backend may list one that has no driver or lacks an operator.
+            _LOG.warning("%s runs on the processor. %s", model.name, error)
+            return _load(self._usable_backends(model)[0], model, file, replace(placement, device="cpu"))
+
+    def _usable_backends(self, model: Model) -> list[str]:
+        """Those that the profile allows and that the model passed its check on, best first."""
+        passed = model.card.measurements or model.manifest.backends
+        usable = [
+            backend
+            for backend in model.manifest.backends
+            if backend in passed and backend in installed_backends() and self.settings.backend in ("auto", backend)
+        ]
+        if not usable:
+            raise ModelError(f"{model.name} cannot run on {self.settings.backend} here. Set runtime.backend=auto.")
+        return usable
+
+
+def _load(backend: str, model: Model, file: str, placement: Placement) -> Session:
+    if model.has(f"{file}.data"):
+        model.path(f"{file}.data")
+    path = model.path(file)
+    try:
+        if backend == "openvino":
             from vidclue.engines.session_openvino import OpenVinoSession
 
-            return OpenVinoSession(model, file, placement)
+            return OpenVinoSession(path, placement)
         from vidclue.engines.session_onnxruntime import OnnxRuntimeSession
 
-        return OnnxRuntimeSession(model, file, placement)
+        return OnnxRuntimeSession(path, placement)
+    except (ModelError, MemoryError):
+        raise
+    except Exception as error:  # onnxruntime's errors share no narrower base.
+        reason = str(error).strip().rpartition("\n")[2]
+        raise ModelError(
+            f"{path}: {backend} cannot load this on {placement.device} ({reason}). "
+            "Set another runtime.backend or runtime.device, or run `vidclue doctor`."
+        ) from error

@@ -18,6 +18,7 @@ from vidclue.profile.picture import PictureSettings
 from vidclue.profile.runtime import RuntimeSettings
 from vidclue.profile.section import Section
 from vidclue.profile.speech import SpeechSettings
+from vidclue.profile.tuning import costs_key, load_tuning
 
 Table = dict[str, Any]
 
@@ -36,13 +37,19 @@ def shipped_profiles() -> dict[str, Path]:
 
 
 def load_profile(name: str | Path = "default", overrides: Sequence[str] = ()) -> Profile:
-    """Load a shipped profile or a TOML file, then apply overrides of the form `table.key=value`."""
+    """Load a shipped profile or a TOML file, then apply overrides of the form `table.key=value`.
+
+    The planner's costs that neither of them sets are those that `vidclue tune` measured, if it has.
+    """
     path = _locate(str(name), Path())
     table = _read_extended(path, ())
-    profile = _validate(table, str(path))
+    _validate(table, str(path))
     for override in overrides:
         table = _merge(table, _parse_override(override))
-    return _validate(table, "--set") if overrides else profile
+    profile = _validate(table, "--set")
+    if costs := load_tuning().costs.get(costs_key(profile.models)):
+        return Profile.model_validate(_merge({"method": {"costs": costs.model_dump()}}, table))
+    return profile
 
 
 def _locate(name: str, beside: Path) -> Path:

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
 import torch
 import transformers
 
@@ -13,7 +12,7 @@ from vidclue.errors import ModelError
 from vidclue_export.job import Job
 from vidclue_export.quantization import quantize_weights
 from vidclue_export.sample_texts import QUESTIONS_AND_PASSAGES
-from vidclue_export.tracing import load_checkpoint, trace
+from vidclue_export.tracing import load_checkpoint, save_graph, trace
 
 _CLASSES = {
     "text": transformers.AutoModel,
@@ -45,7 +44,7 @@ class _Graph(torch.nn.Module):
             result = torch.stack([output.start_logits, output.end_logits], dim=-1)
         elif self.role != "text":
             result = output.logits
-        elif self.pooling == "first":
+        elif self.pooling == "cls":
             result = output.last_hidden_state[:, 0]
         else:
             result = (output.last_hidden_state * weights[..., None]).sum(1) / weights.sum(1, keepdim=True)
@@ -58,7 +57,7 @@ def convert(job: Job) -> None:
     if role == "reranker" and model.config.num_labels != 1:
         raise ModelError(f"{job.manifest.source}: a reranker has one output, and this classifier has several.")
     tokenizer = transformers.AutoTokenizer.from_pretrained(job.source)
-    graph = _Graph(model, role, _pooling(job.source)).eval()
+    graph = _Graph(model, role, _pooling(job)).eval()
     token_types = getattr(model.config, "type_vocab_size", 1) > 1
     prompts = _read_json(job.source / "config_sentence_transformers.json").get("prompts", {})
     passage_prefix = str(options.get("passage_prefix", prompts.get("document", "")))
@@ -82,7 +81,7 @@ def convert(job: Job) -> None:
     names = ["input_ids", "attention_mask", "token_type_ids"][: 2 + token_types]
     example = {name: torch.ones(2, 7, dtype=torch.int64) for name in names}
     traced = trace(graph, example, ["output"], {name: {0: "batch", 1: "tokens"} for name in names})
-    onnx.save(quantize_weights(traced, job.manifest.bits), job.folder / "model.onnx")
+    save_graph(quantize_weights(traced, job.manifest.bits), job.folder / "model.onnx")
 
 
 def _framing(tokenizer: Any) -> dict[str, object]:
@@ -103,11 +102,23 @@ def _max_tokens(source: Path, config: Any) -> int:
     return int(min(trained_on, config.max_position_embeddings - 2))  # RoBERTa keeps two positions for itself.
 
 
-def _pooling(source: Path) -> str:
-    return "first" if _read_json(source / "1_Pooling" / "config.json").get("pooling_mode_cls_token") else "mean"
+def _pooling(job: Job) -> str:
+    """How a sentence-transformers checkpoint pools its tokens. Any other gets their mean."""
+    config = _read_json(job.source / "1_Pooling" / "config.json")
+    modes = [key.removeprefix("pooling_mode_") for key in config if key.startswith("pooling_mode_") and config[key]]
+    pooling = (
+        str(config.get("pooling_mode") or "+".join(modes) or "mean").removesuffix("_tokens").removesuffix("_token")
+    )
+    modules = {module["type"].rpartition(".")[2] for module in _read_json(job.source / "modules.json")}
+    if unsupported := ({pooling} - {"cls", "mean"}) | (modules - {"Transformer", "Pooling", "Normalize"}):
+        raise ModelError(
+            f"{job.manifest.source}: its {min(unsupported)} step cannot be exported. "
+            "Choose an encoder that ends in mean or CLS pooling."
+        )
+    return pooling
 
 
-def _read_json(path: Path) -> dict[str, Any]:
+def _read_json(path: Path) -> Any:
     return json.loads(path.read_bytes()) if path.exists() else {}
 
 

@@ -5,7 +5,6 @@ import shutil
 from typing import Any
 
 import numpy as np
-import onnx
 import torch
 import transformers
 from PIL import Image, ImageOps
@@ -14,7 +13,7 @@ from vidclue_export.job import Job
 from vidclue_export.quantization import quantize_weights
 from vidclue_export.sample_frames import decode_frames, sample_jpegs
 from vidclue_export.sample_texts import SCENES
-from vidclue_export.tracing import load_checkpoint, trace
+from vidclue_export.tracing import load_checkpoint, save_graph, trace
 
 _CLIP_BIAS = -27.0
 """CLIP is trained without one. This puts an even chance at a cosine of 0.27, where its matches begin."""
@@ -80,8 +79,7 @@ def convert(job: Job) -> None:
     ):
         job.step(f"converting and quantizing the {tower} tower")
         graph = trace(module, inputs, ["embedding"], {})
-        onnx.save(graph, f"/work/scratch/models/{tower}32.onnx")
-        onnx.save(quantize_weights(graph, job.manifest.bits), job.folder / f"{tower}.onnx")
+        save_graph(quantize_weights(graph, job.manifest.bits), job.folder / f"{tower}.onnx")
 
 
 def _fit(frame: Any, side: int, preprocessing: dict[str, Any]) -> Any:
