@@ -28,11 +28,15 @@ class Statement:
     kind: str
 
 
-def entity_names(draft: Draft, common: frozenset[str] = frozenset()) -> list[str]:
-    """The names in a passage, or the things in a caption. `common` words are capitalised only to open a sentence."""
-    if draft.source == "visual":
-        return [name for found in _DEPICTED.finditer(draft.text) if (name := _noun_phrase(found.group(1)))]
-    return [name for name in names(draft.text) if name.lower() not in common] + _YEAR.findall(draft.text)
+def entity_names(text: str, common: frozenset[str] = frozenset()) -> list[str]:
+    """Names and years. `common` words are capitalised only because they open a sentence."""
+    return [name for name in names(text) if name.lower() not in common] + _YEAR.findall(text)
+
+
+def caption_mentions(caption: Draft) -> list[Mention]:
+    """The things that a caption introduces: "a red van", "two women"."""
+    things = dict.fromkeys(_noun_phrase(found[1]) for found in _DEPICTED.finditer(caption.text))
+    return [Mention(caption.start, caption.end, key(thing), thing, "thing", "visual") for thing in things if thing]
 
 
 def _noun_phrase(text: str) -> str:
@@ -88,7 +92,7 @@ def knowledge_graph(
     for draft in drafts:
         statements = list(prompted_relations(draft, llm) if llm else stated_relations(draft))
         ends = [end for statement in statements for end in (statement.subject, statement.object)] if llm else []
-        found += [(draft, name) for name in dict.fromkeys(entity_names(draft, common) + ends) if key(name)]
+        found += [(draft, name) for name in dict.fromkeys(entity_names(draft.text, common) + ends) if key(name)]
         stated += [(draft, statement) for statement in statements]
 
     spellings = best_spellings([(name, draft.source == "screen") for draft, name in found])

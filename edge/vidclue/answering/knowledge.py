@@ -1,0 +1,75 @@
+"""Walk the knowledge graph, from passages through the entities that they name to other passages."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import sparse
+
+from vidclue.diffusion.belief import refine
+from vidclue.diffusion.graph import normalise
+from vidclue.indexing.spelling import key
+from vidclue.records import Vector
+
+if TYPE_CHECKING:
+    from vidclue.answering.timeline import Timeline
+
+HEADING_WEIGHT = 3.0
+"""A passage is about its heading, where it only mentions its other names."""
+RELATION_WEIGHT = 0.3
+DATE_WEIGHT = 0.1
+WALK_BETA = 0.5
+WALK_ROUNDS = 4
+"""Passage to entity to passage is two rounds, so this reaches two hops, or one hop through a relation."""
+
+
+class Knowledge:
+    """A graph whose nodes are a timeline's passages and then its entities. One key is one node across all videos."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        passages = timeline.passages
+        self.size = len(passages)
+        self.names: dict[str, str] = {}
+        self._held: defaultdict[int, dict[str, float]] = defaultdict(dict)
+        places = defaultdict(list)
+        for index, (passage, video) in enumerate(zip(passages.items, passages.videos, strict=True)):
+            places[video.id, passage.source, round(passage.start, 1)].append(index)
+        for video_id, records in timeline.records.items():
+            for mention in records.structure.mentions:
+                self.names[mention.key] = mention.name
+                for index in places[video_id, mention.source, round(mention.start, 1)]:
+                    self._held[index][mention.key] = DATE_WEIGHT if mention.kind == "date" else 1
+        for index, passage in enumerate(passages.items):
+            if subject := passage.heading.partition(" (")[0]:
+                self.names.setdefault(key(subject), subject)
+                self._held[index][key(subject)] = HEADING_WEIGHT
+
+        node = {entity: self.size + place for place, entity in enumerate(self.names)}
+        edges = [(index, node[entity], weight) for index, held in self._held.items() for entity, weight in held.items()]
+        edges += [
+            (node[relation.subject], node[relation.object], RELATION_WEIGHT)
+            for records in timeline.records.values()
+            for relation in records.structure.relations
+        ]
+        rows, columns, weights = np.array(edges, np.float32).reshape(-1, 3).T
+        size = self.size + len(node)
+        directed = sparse.csr_array((weights, (rows.astype(int), columns.astype(int))), shape=(size, size))
+        self._graph = normalise(directed + directed.T)
+
+    def walk(self, seeds: Mapping[int, float]) -> Vector:
+        """How much of the seeds' belief reaches each passage."""
+        start = np.zeros(self._graph.weights.shape[0], np.float32)
+        start[list(seeds)] = list(seeds.values())
+        return refine(self._graph, start, start, WALK_BETA, WALK_ROUNDS)[: self.size]
+
+    def shared(self, these: Sequence[int], those: Sequence[int]) -> dict[str, float]:
+        """The entities that two groups of passages have in common, and how strongly each ties them."""
+        here, there = self._entities(these), self._entities(those)
+        return {self.names[entity]: here[entity] * there[entity] for entity in here.keys() & there.keys()}
+
+    def _entities(self, passages: Sequence[int]) -> dict[str, float]:
+        held = [pair for index in passages for pair in self._held[index].items()]
+        return dict(sorted(held, key=lambda pair: pair[1]))

@@ -1,0 +1,142 @@
+"""Answer from what is said and written."""
+
+from collections.abc import Sequence
+
+from vidclue.answering import writing
+from vidclue.answering.evidence import context, excerpt, within_length
+from vidclue.answering.hops import read_chains
+from vidclue.answering.hunt import hunt
+from vidclue.answering.inquiry import Inquiry, Verdict
+from vidclue.answering.lexicon import terms
+from vidclue.answering.reading import Reading, TextObserver
+from vidclue.answering.retrieval import prior
+from vidclue.answering.support import supported
+from vidclue.answering.wording import is_english, is_yes_or_no, quoted_person, wants_prose
+
+WHOLE_QUESTION = 0.85
+"""The coverage at which one place is taken to hold all of a question."""
+CHAIN_GAIN = 0.1
+RELEVANT = 0.0
+CLOSEST = 3
+
+
+class Teller:
+    """Hunts through the text once, and can then be asked for an answer at more than one level of caution."""
+
+    def __init__(self, inquiry: Inquiry, brief: bool = False) -> None:
+        self.inquiry = inquiry
+        self.observer = observer = TextObserver(inquiry)
+        self.reading: Reading | None = None
+        self.ends: tuple[int, ...] = ()
+        """The passages at the two ends of a chain, when the answer needs both."""
+        if not observer.scores.any():
+            return
+        for node in hunt(inquiry, prior(inquiry, inquiry.facets, visual=0), observer):
+            if not inquiry.settings.loop and inquiry.budget.affords(observer.cost(node)):
+                observer.verify(node)
+        self.reading = observer.best
+        whole = self.reading is not None and self.reading.confidence > 0 and self.reading.coverage >= WHOLE_QUESTION
+        if not whole and not brief and self.relevance > -3 and inquiry.settings.graph:
+            if inquiry.trace.route != "graph" and not inquiry.trace.fixed:
+                inquiry.trace.escalate("graph", "no one place holds all of the question")
+            if inquiry.trace.route == "graph":
+                self._follow_chains()
+
+    @property
+    def relevance(self) -> float:
+        return max(self.observer.relevance.values(), default=-20)
+
+    def _follow_chains(self) -> None:
+        for chain, reading in read_chains(self.inquiry, self.observer):
+            if chain.gain >= CHAIN_GAIN:
+                self.reading, self.ends = reading, chain.ends
+                break
+
+    def closest(self) -> Verdict:
+        near = [index for index in self.observer.ranked()[:CLOSEST] if self.observer.relevance[index] > -8]
+        return self._verdict(None, near)
+
+    def answer(self, caution: float = 0) -> Verdict:
+        """The reader's words when they will do, and otherwise the LLM's. `caution` raises the bar for either."""
+        inquiry, reading = self.inquiry, self.reading
+        sure = reading is not None and reading.confidence > caution
+        used = [reading.passage, *self.ends] if reading and sure else []
+        if not (sure or self.relevance > RELEVANT + caution) or not self._attributable():
+            return self.closest()
+        if inquiry.options:
+            return self._choose(reading.answer if reading and sure else "", used)
+        if is_yes_or_no(inquiry.question):
+            quotes = self._quotes(used, reply_tokens=1)
+            if not quotes or self.observer.coverage(quotes) < 0.6:
+                return self.closest()
+            return self._verdict(
+                "Yes." if writing.confirm(inquiry, self._text(quotes)) else "No.", self._by_rank(quotes)[:2]
+            )
+        if wants_prose(inquiry.question) or not is_english(inquiry.question) or inquiry.settings.writer == "llm":
+            written = self._write(used)
+            if written.text:
+                return written
+        return (
+            self._verdict(reading.answer[:1].upper() + reading.answer[1:], used) if reading and sure else self.closest()
+        )
+
+    def _attributable(self) -> bool:
+        """Nothing tells voices apart, so a person's words need their name on a subtitle, or said or shown nearby."""
+        person, ranked = quoted_person(self.inquiry.question), self.observer.ranked()
+        if person is None:
+            return True
+        around = self.reading.excerpt.passages if self.reading else context(self.inquiry.timeline, ranked[0])
+        if self.inquiry.timeline.lexicon.holds(terms(person))[:, list(around)].any():
+            return True
+        self.inquiry.trace.notes.append(f"Nothing there shows that the words are {person}'s.")
+        return False
+
+    def _choose(self, extracted: str, used: Sequence[int]) -> Verdict:
+        options, heard = self.inquiry.options, set(terms(extracted))
+        shares = [len(heard.intersection(terms(option))) / max(len(set(terms(option))), 1) for option in options]
+        if max(shares) >= 0.5 and shares.count(max(shares)) == 1:
+            return self._verdict(options[shares.index(max(shares))], used)
+        quotes = self._quotes(used, reply_tokens=8)
+        if not quotes:
+            return self.closest()
+        chosen = writing.choose(self.inquiry, self._text(quotes), options)
+        return self._verdict(chosen, self._sources(chosen, quotes))
+
+    def _write(self, used: Sequence[int]) -> Verdict:
+        quotes = self._quotes(used, writing.ANSWER_TOKENS // 2)
+        reply = writing.write(self.inquiry, self._text(quotes)) if quotes else None
+        translated = not is_english(self.inquiry.question)
+        if reply is None or not supported(reply, self._text(quotes), self.inquiry.question, paraphrase=translated):
+            return Verdict()
+        return self._verdict(reply, self._sources(reply, quotes))
+
+    def _quotes(self, used: Sequence[int], reply_tokens: int) -> list[int]:
+        """The best passages and what surrounds them, as far as the LLM has time to read."""
+        observer, timeline = self.observer, self.inquiry.timeline
+        room = writing.room(self.inquiry, reply_tokens)
+        best = [*used, *(index for index in observer.ranked() if observer.relevance[index] > self.relevance - 3)]
+        allowed = self.inquiry.open_passages
+        around = [index for index in context(timeline, best[0], limit=90) if allowed[index]]
+        return within_length(timeline, [*best, *around], room) if room else []
+
+    def _text(self, quotes: Sequence[int]) -> str:
+        return excerpt(self.inquiry.timeline, quotes).text
+
+    def _by_rank(self, quotes: Sequence[int]) -> list[int]:
+        return sorted(quotes, key=lambda index: -self.observer.relevance.get(index, -20))
+
+    def _sources(self, reply: str, quotes: Sequence[int]) -> list[int]:
+        """The fewest quotes that account for the reply's words."""
+        unexplained = set(terms(reply)) - set(terms(self.inquiry.question))
+        held = {index: set(terms(self.inquiry.timeline.passages[index].text)) for index in self._by_rank(quotes)}
+        sources: list[int] = []
+        while True:
+            index = max(held, key=lambda index: len(held[index] & unexplained))
+            if not held[index] & unexplained:
+                return sources or list(held)[:1]
+            sources.append(index)
+            unexplained -= held[index]
+
+    def _verdict(self, text: str | None, passages: Sequence[int]) -> Verdict:
+        cite = self.inquiry.cite_passage
+        return Verdict(text, tuple(cite(index, self.observer.chance(index)) for index in dict.fromkeys(passages)))
