@@ -42,7 +42,7 @@ class SpeechRecognizer(Protocol):
         likely: str = "",
         advance: Callable[[float], None] = ...,
     ) -> list[Heard]:
-        """`likely` is the language to assume in doubt. `advance` is told how many more clips are done, and may raise."""
+        """`likely` is the language to assume in doubt. `advance` hears how many more clips are done, and may raise."""
 
 
 def load_speech(profile: Profile, sessions: Sessions) -> SpeechRecognizer:

@@ -12,7 +12,8 @@ from vidclue.profile.speech import SpeechSettings
 from vidclue.records import Span, Utterance
 
 _WINDOW = int(CLIP_SECONDS / STEP_SECONDS)
-_CUT_WITHIN = steps(8)
+_SECOND = steps(1)
+_WORST_CUT = 1.5
 _PADDING = 0.4
 """The silence kept on each side of speech. Whisper punctuates by the pauses."""
 _WORD_REACH = 0.5
@@ -69,23 +70,22 @@ def unexplained(voice: Voice, text: Sequence[Span], speech: Mask) -> Mask:
 
 
 def pack(voice: Voice, speech: Mask) -> list[Steps]:
-    """Windows that are nearly full of this speech, with long pauses left out. Each ends in the best pause in reach."""
+    """This speech in windows, without its long pauses: as few windows as can be had by cutting at good pauses."""
     kept = np.flatnonzero(widen(speech, _PADDING))
-    windows = []
-    pauses = quietness(voice.probabilities)
-    while len(kept) > _WINDOW:
-        earliest = _WINDOW - _CUT_WITHIN
-        # The last window must not be so short that it has too little to go on.
-        latest = min(_WINDOW, len(kept) - steps(3))
-        lateness = np.linspace(0, 0.15, _CUT_WITHIN)[: latest - earliest]
-        cut = earliest + int((pauses[kept[earliest:latest]] + lateness).argmax())
-        windows.append(kept[:cut])
-        kept = kept[cut:]
-    return [*windows, kept] if len(kept) else windows
+    if not len(kept):
+        return []
+    pauses = quietness(voice.probabilities)[kept]
+    places = [first + int(pauses[first : first + _SECOND].argmax()) for first in range(_SECOND, len(kept), _SECOND)]
+    # For each place, the cheapest cuts that end there. A window costs 1, and a cut within a word more than that.
+    plans: dict[int, tuple[float, list[int]]] = {0: (0.0, [])}
+    for place in [*places, len(kept)]:
+        cost, cuts = min(plan for start, plan in plans.items() if place - start <= _WINDOW)
+        plans[place] = cost + 1 + _WORST_CUT * (1 - pauses[min(place, len(kept) - 1)]) ** 2, [*cuts, place]
+    return np.split(kept, plans[len(kept)][1][:-1])
 
 
 def _split(voice: Voice, window: Steps, near: int) -> list[Steps]:
-    first, last = max(steps(1), near - _CHANGE_REACH), min(len(window) - steps(1), near + _CHANGE_REACH)
+    first, last = max(_SECOND, near - _CHANGE_REACH), min(len(window) - _SECOND, near + _CHANGE_REACH)
     cut = first + int(quietness(voice.probabilities)[window[first:last]].argmax())
     return [window[:cut], window[cut:]]
 
