@@ -9,6 +9,7 @@ from typing import TypeVar
 from vidclue.records import Findings, Gap, Source, Span
 
 LONGEST_PART = 240.0
+LONGEST_UNSPLIT = 60.0
 _TOUCHING = 0.01
 
 Record = TypeVar("Record", bound=Span)
@@ -16,7 +17,8 @@ Record = TypeVar("Record", bound=Span)
 
 def plan(duration: float) -> list[Span]:
     """Equal spans that depend on the length alone, so that any machine can resume any other's work."""
-    count = max(1, math.ceil(duration / LONGEST_PART))
+    # An even number, since cores come in pairs and the last part would leave one of them idle.
+    count = 1 if duration <= LONGEST_UNSPLIT else 2 * math.ceil(duration / LONGEST_PART / 2)
     edges = [float(round(duration * part / count)) for part in range(count)]
     return [Span(start, end) for start, end in pairwise([*edges, duration])]
 

@@ -25,7 +25,7 @@ _DEPENDS_ON: dict[Redo, dict[str, set[str] | bool]] = {
 
 def settings(stage: Redo, profile: Profile) -> str:
     """As JSON, by the names that `--set` takes. Equal settings give equal text."""
-    tables = profile.model_dump(mode="json", include=_DEPENDS_ON[stage])
+    tables = profile.model_dump(mode="json", include=_DEPENDS_ON[stage], exclude={"picture": {"decoder"}})
     return json.dumps(
         {f"{name}.{key}": v for name, table in tables.items() for key, v in table.items()}, sort_keys=True
     )

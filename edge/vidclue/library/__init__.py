@@ -233,13 +233,9 @@ class Library:
         self, *paths: Target, missing: bool = False, older_than: forgetting.Age | None = None, dry_run: bool = False
     ) -> Forgotten:
         """Remove every trace of the videos that meet all the conditions given. The user's files are not touched."""
-        if not paths and not missing and older_than is None:
-            raise InputError("Nothing was named. Give a file or a folder, --missing or --older-than.")
-        chosen = self._selection.of_all(paths) if paths else self._selection.everything()
-        chosen, notes = forgetting.due(chosen, missing=missing, older_than=older_than)
-        if not dry_run:
-            forgetting.forget(self._shelf, chosen, self.uploads)
-        return Forgotten(tuple(one.video for one in chosen), tuple(notes))
+        return forgetting.forget(
+            self._shelf, self._selection, self.uploads, paths, missing=missing, older_than=older_than, dry_run=dry_run
+        )
 
     def problems(self) -> list[str]:
         """What is wrong with the library's file: nothing, when it is sound."""

@@ -7,17 +7,43 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from vidclue.errors import InputError
+from vidclue.errors import InputError, NotFoundError
 from vidclue.library import files
-from vidclue.library.reports import several
-from vidclue.library.selection import Chosen
+from vidclue.library.reports import Forgotten, several
+from vidclue.library.selection import Chosen, Selection, Target
 from vidclue.library.times import calendar_time, describe, length
 from vidclue.store.shelf import Shelf
 
 Age = timedelta | datetime | str
 
 
-def due(chosen: Sequence[Chosen], *, missing: bool, older_than: Age | None) -> tuple[list[Chosen], list[str]]:
+def forget(
+    shelf: Shelf,
+    selection: Selection,
+    uploads: Path,
+    targets: Sequence[Target],
+    *,
+    missing: bool,
+    older_than: Age | None,
+    dry_run: bool,
+) -> Forgotten:
+    if not targets and not missing and older_than is None:
+        raise InputError("Nothing was named. Give a file or a folder, --missing or --older-than.")
+    try:
+        named = selection.of_all(targets) if targets else selection.everything()
+    except NotFoundError:
+        # The same command may have been stopped between deleting the video and scrubbing the file.
+        if not dry_run:
+            shelf.forget([])
+        raise
+    chosen, notes = _due(named, missing=missing, older_than=older_than)
+    if not dry_run:
+        _delete_uploads(chosen, uploads)
+        shelf.forget([one.video.id for one in chosen])
+    return Forgotten(tuple(one.video for one in chosen), tuple(notes))
+
+
+def _due(chosen: Sequence[Chosen], *, missing: bool, older_than: Age | None) -> tuple[list[Chosen], list[str]]:
     """Those that meet every condition given, and notes on how the conditions were applied."""
     notes = []
     if older_than is not None:
@@ -36,14 +62,13 @@ def due(chosen: Sequence[Chosen], *, missing: bool, older_than: Age | None) -> t
     return list(chosen), notes
 
 
-def forget(shelf: Shelf, chosen: Sequence[Chosen], uploads: Path) -> None:
+def _delete_uploads(chosen: Sequence[Chosen], uploads: Path) -> None:
     """The user's own files stay. The library's copy of an upload goes with its index."""
     for path in (copy.path for one in chosen for copy in one.entry.copies if copy.path.is_relative_to(uploads)):
         path.unlink(missing_ok=True)
         if path.parent != uploads:
             with suppress(OSError):
                 path.parent.rmdir()
-    shelf.forget([one.video.id for one in chosen])
 
 
 def _ended(one: Chosen) -> datetime:

@@ -7,8 +7,9 @@ from pathlib import Path
 _IN_NAME = re.compile(
     r"""(?<!\d)(?P<year>(?:19|20)\d\d)(?P<dash>[-_.]?)(?P<month>\d\d)(?P=dash)(?P<day>\d\d)
     (?:
-        (?:[-_T ]{0,3}|\ at\ )(?P<hour>\d\d|\d(?=\D))[-_.:h]?(?P<minute>\d\d)(?:[-_.:m]?(?P<second>\d\d)(?:\d{3})?)?
-        (?:\s?(?P<half>[AP]M)(?![a-z]))?(?P<utc>Z)?
+        (?:[-_T ]{0,3}|\ at\ )
+        (?P<hour>\d\d|\d(?=\D))(?P<colon>[-_.:h]?)(?P<minute>\d\d)(?:[-_.:m]?(?P<second>\d\d)(?:\d{3})?)?
+        (?:\s?(?P<half>[AP]M)(?![a-z]))?(?P<utc>Z)?(?![pi]\b|[pi]_)
     )?(?!\d)""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -20,10 +21,15 @@ def recording_time(path: Path, in_metadata: datetime | None) -> tuple[datetime |
     """The time and where it came from.
 
     A time in the name comes first: recorders put the start there, while the metadata often has the time of export.
+    Four bare digits after the date may be a counter, so they come after the metadata, as a date alone does.
     """
-    named = [(moment, bool(match["hour"])) for match in _IN_NAME.finditer(path.stem) if (moment := _read(match))]
-    for moment, has_time in named:
-        if has_time:
+    named = [
+        (moment, bool(match["second"] or match["colon"]))
+        for match in _IN_NAME.finditer(path.stem)
+        if (moment := _read(match))
+    ]
+    for moment, is_surely_a_time in named:
+        if is_surely_a_time:
             return moment, "file name"
     if in_metadata:
         return in_metadata.astimezone(in_metadata.tzinfo), "metadata"

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from time import tzname
@@ -27,6 +28,7 @@ _SECONDS_IN = {
     **dict.fromkeys(("w", "week", "weeks"), 7 * 86400),
     **dict.fromkeys(("y", "year", "years"), 365 * 86400),
 }
+_LEAP_YEAR = 2000
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 _EXAMPLES = "Write 90, 1:30 or 1:02:05 for a place in the video, or 2026-03-14 02:00 for when it was recorded."
 
@@ -62,7 +64,7 @@ def period(videos: Sequence[Video], start: Time | None, end: Time | None) -> Per
 def check(start: Time | None, end: Time | None) -> None:
     """Refuse a time that cannot be read, before anything is indexed for it."""
     if any(time is not None and player_time(time) is None for time in (start, end)):
-        _range(start, end, 2000)
+        _range(start, end, _LEAP_YEAR)
 
 
 def player_time(time: Time) -> float | None:
@@ -107,8 +109,13 @@ def _on_the_calendar(videos: Sequence[Video], start: Time | None, end: Time | No
     if not dated:
         raise InputError(f"{several(undated)}: no recording time is known. Give it with `index --recorded-at`.")
     # A date without a year means the latest year in which something was recorded then.
-    years = sorted({at.astimezone().year for _, at in dated}, reverse=True)
-    readings = [(bounds, _windows(dated, *bounds)) for bounds in (_range(start, end, year) for year in years)]
+    years = sorted({at.astimezone().year - back for _, at in dated for back in (0, 1)}, reverse=True)
+    readings = []
+    for year in years:
+        with suppress(InputError):  # 29 February.
+            bounds = _range(start, end, year)
+            readings.append((bounds, _windows(dated, *bounds)))
+    readings = readings or [(_range(start, end, _LEAP_YEAR), ())]
     (first, last), windows = next((reading for reading in readings if reading[1]), readings[0])
     understood = " ".join(f"{word} {describe(at)}" for word, at in (("from", first), ("to", last)) if at)
     if first and last and first >= last:
@@ -147,17 +154,16 @@ def _range(start: Time | None, end: Time | None, year: int) -> tuple[datetime | 
     if not _names(end, "hour"):
         last = (last.replace(tzinfo=None) + day).astimezone()
     if first and last <= first:
-        last = _on_day(end, first + day, first.year + 1)
+        last = _on_day(end, first + day, first.year + (last.month < first.month))
     return first, last
 
 
 def _on_day(time: Time, day: datetime | None, year: int) -> datetime:
     if day is None and not _names(time, "day"):
         raise InputError(f"{time!r} has no date. {_EXAMPLES}")
-    moment = _parse(time, datetime(day.year, day.month, day.day) if day else datetime(year, 1, 1))
-    if day and _names(time, "day") and not _names(time, "year"):
-        moment = _parse(time, datetime(year, day.month, 1))
-    return moment
+    if day is None:
+        return _parse(time, datetime(year, 1, 1))
+    return _parse(time, datetime(year if _names(time, "day") else day.year, day.month, day.day))
 
 
 def _names(time: Time, field: str) -> bool:
@@ -176,7 +182,7 @@ def _parse(time: Time, default: datetime) -> datetime:
     if word.lower() in _DAYS_AGO:
         text = f"{date.today() - timedelta(days=_DAYS_AGO[word.lower()])} {rest}"
     try:
-        if not isinstance(time, str) or len(text) > 100 or text.startswith("-"):
+        if not isinstance(time, str) or len(text) > 100 or text.startswith("-") or re.fullmatch(r"\d{0,7}", text):
             raise ValueError(text)
         day_first = bool(re.match(r"\d\d?\.\d\d?\.", text))
         moment = parser.parse(text, default=default, dayfirst=day_first, tzinfos=_zone)

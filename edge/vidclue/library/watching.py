@@ -1,10 +1,10 @@
 """Noticing files in a folder once they have stopped growing."""
 
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from threading import Event
+from time import monotonic
 
 from vidclue.errors import CancelledError, InputError
 from vidclue.library import files
@@ -34,7 +34,7 @@ def _settled(folders: Sequence[Path], settle: float, stop: Event) -> Iterator[li
     handed_over: set[files.File] = set()
     while not stop.is_set():
         present = [file for found in files.find(folders) for file in found if isinstance(file, files.File)]
-        now = time.monotonic()
+        now = monotonic()
         first_seen = {file: first_seen.get(file, now) for file in present}
         handed_over &= first_seen.keys()
         ready = [file for file, since in first_seen.items() if now - since >= settle and file not in handed_over]
