@@ -31,7 +31,8 @@ def measure(model: Model, sessions: Sessions) -> list[Measurement]:
         agrees, reading = timed(
             lambda: [agreement(engine, chat + said[:-1], said) for chat, said in pairs], len(frames)
         )
-    our_rows = np.concatenate([item.rows for chat in chats for item in chat if isinstance(item, Picture)])
+    # With an mmproj, llama.cpp shows each frame twice. The last tile is the whole frame, as the original saw it.
+    our_rows = np.concatenate([[item.rows for item in chat if isinstance(item, Picture)][-1] for chat in chats])
     cosine, agreed = mean_cosine(our_rows, their_rows), np.mean(agrees).item()
     return [
         Measurement(part="vision tower", metric="cosine", value=cosine, milliseconds=looking, per="frame"),

@@ -17,7 +17,8 @@ def write_mmproj(path: Path, name: str, model: Any, preprocessing: Mapping[str, 
     writer.add_file_type(gguf.LlamaFileType.MOSTLY_F16)
     writer.add_clip_has_vision_encoder(True)
     writer.add_clip_projector_type(gguf.VisionProjectorType.IDEFICS3)
-    # The size to enlarge images to is left out, so llama.cpp sees each as one tile and not as up to seventeen.
+    # Images are not enlarged, so llama.cpp makes two tiles of each, its least, and not up to seventeen.
+    writer.add_vision_preproc_image_size(vision.image_size)
     writer.add_vision_image_size(vision.image_size)
     writer.add_vision_image_mean(preprocessing["image_mean"])
     writer.add_vision_image_std(preprocessing["image_std"])

@@ -13,10 +13,11 @@ from vidclue_export.gguf_files import original
 from vidclue_export.gguf_files.decoder import write_decoder
 from vidclue_export.gguf_files.quantizing import FILE_TYPES, quantize
 from vidclue_export.job import Job
+from vidclue_export.tracing import load_checkpoint
 
 
 def convert(job: Job) -> None:
-    model = transformers.AutoModelForCausalLM.from_pretrained(job.source, dtype="auto")
+    model = load_checkpoint(transformers.AutoModelForCausalLM, job.source, "auto")
     tokenizer = transformers.AutoTokenizer.from_pretrained(job.source)
     convert_decoder(job, model.model, model.lm_head, tokenizer, tokenizer.chat_template)
 

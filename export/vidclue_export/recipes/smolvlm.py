@@ -4,7 +4,6 @@ import json
 from typing import Any
 
 import numpy as np
-import onnx
 import torch
 import transformers
 from PIL import Image
@@ -17,7 +16,7 @@ from vidclue_export.job import Job
 from vidclue_export.quantization import quantize_weights
 from vidclue_export.recipes.llama import convert_decoder
 from vidclue_export.sample_frames import decode_frames, sample_jpegs
-from vidclue_export.tracing import load_checkpoint, trace
+from vidclue_export.tracing import load_checkpoint, save_graph, trace
 
 _BEFORE_IMAGE = "<fake_token_around_image><global-img>"
 _AFTER_IMAGE = "<fake_token_around_image>"
@@ -68,7 +67,7 @@ def convert(job: Job) -> None:
     else:
         graph = trace(tower, {"pixels": tiles[:1]}, ["rows"], {})
         # The tower is a small part of the whole, and four bits cost it far more than they save.
-        onnx.save(quantize_weights(graph, 16 if job.manifest.bits == 16 else 8), job.folder / VISION)
+        save_graph(quantize_weights(graph, 16 if job.manifest.bits == 16 else 8), job.folder / VISION)
         job.write_settings(image_size=side, before_image=_BEFORE_IMAGE, after_image=_AFTER_IMAGE)
 
 
