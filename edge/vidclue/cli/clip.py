@@ -91,6 +91,8 @@ def _range(path: Path, start: str | None, end: str | None) -> Span:
     times.check(start, end)
     first, last = times.player_time(start or 0), times.player_time(end) if end else math.inf
     if first is not None and last is not None:
+        if first >= last:
+            raise InputError(f"{path}: the range is empty. Make --to later than --from.")
         return Span(first, last)
     period = times.period([options.open_library().video(path)], start, end)
     tell_notes(period.notes)

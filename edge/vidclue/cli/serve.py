@@ -5,13 +5,16 @@ import os
 import re
 import secrets
 import socket
+from contextlib import suppress
 from pathlib import Path
+from threading import Thread
 
 import click
 
 from vidclue.cli import options
 from vidclue.cli.printing import show, tell
-from vidclue.errors import InputError
+from vidclue.errors import InputError, VidclueError
+from vidclue.library import Library
 
 PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 SHORTEST_TOKEN = 8
@@ -66,9 +69,10 @@ def command(
     chosen_token = _token_from_environment()
     token = chosen_token or secrets.token_urlsafe(24)
     settings = Settings(token, folders, (host, socket.gethostname(), *names), round(max_upload * 1e9))
+    library = options.open_library()
     with _listen(host, port) as listener:
         config = uvicorn.Config(
-            create_app(options.open_library(), settings),
+            create_app(library, settings),
             ssl_certfile=tls_cert,
             ssl_keyfile=tls_key,
             ws="none",
@@ -83,7 +87,19 @@ def command(
         except OSError as error:
             raise InputError(f"{tls_cert}: not usable for TLS ({error}). Give a PEM certificate and its key.") from None
         _announce(listener, host, secure=tls_cert is not None, token=None if chosen_token else token)
-        uvicorn.Server(config).run([listener])
+        warming = Thread(target=_warm, args=[library])
+        warming.start()
+        # uvicorn raises the signal again once it has shut down in good order.
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+        warming.join()
+
+
+def _warm(library: Library) -> None:
+    try:
+        library.warm()
+    except VidclueError as error:
+        tell(f"Questions will fail: {error}", "yellow")
 
 
 def _token_from_environment() -> str:

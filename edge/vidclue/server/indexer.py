@@ -34,10 +34,10 @@ class Outcome:
 class Indexer:
     """The server's end."""
 
-    def __init__(self, library: Library, folders: Folders) -> None:
+    def __init__(self, library_folder: Path, profile: Profile, folders: Folders) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs, library.folder, library.profile, folders))
+        self._process = context.Process(target=_serve, args=(theirs, library_folder, profile, folders))
         self._process.start()
         theirs.close()
 

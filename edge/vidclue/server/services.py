@@ -1,15 +1,12 @@
 """What the routes work with, for as long as the server runs."""
 
-import logging
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from threading import Thread
 from typing import Annotated
 
 from fastapi import Depends, Request
 
-from vidclue.errors import VidclueError
 from vidclue.library import Library, files
 from vidclue.server.collection import Collection
 from vidclue.server.guard import Credentials
@@ -34,14 +31,13 @@ class Services:
         self.collection = Collection(self.library, settings.folders)
         self.uploads = Uploads(self.library, settings.largest_upload)
         folders = self.collection.folders
-        start_indexer = partial(Indexer, library, folders)
+        start_indexer = partial(Indexer, library.folder, library.profile, folders)
         self.jobs = Jobs(self.library.folder / "jobs", folders, start_indexer, self.uploads.discard_if_unused)
         # The language models take one caller at a time.
         self.questions = Lane("questions", threads=1, waiting=8)
         self.searches = Lane("searches", threads=2, waiting=24)
         self.clips = Lane("clips", threads=2, waiting=8)
         self.reads = Lane("requests", threads=4, waiting=256)
-        self._warming = Thread(target=self._warm, name="warming")
 
     def start(self) -> None:
         named = self.collection.folders.named
@@ -49,19 +45,11 @@ class Services:
             if any(isinstance(file, files.File) for file in found):
                 self.jobs.submit(folder)
         self.jobs.start()
-        self._warming.start()
 
     def close(self) -> None:
         self.jobs.close()
-        self._warming.join()
         for lane in (self.questions, self.searches, self.clips, self.reads):
             lane.close()
-
-    def _warm(self) -> None:
-        try:
-            self.library.warm()
-        except VidclueError as error:
-            logging.getLogger(__name__).warning("Questions will fail: %s", error)
 
 
 async def _services(request: Request) -> Services:

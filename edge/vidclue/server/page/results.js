@@ -34,7 +34,7 @@ export function ask(question, scope) {
   return run(async (signal) => {
     const reply = new Reply(question, clear);
     const visits = [];
-    show(reply.card);
+    show(reply.card, reply.trail);
     for await (const { step, result, error } of api.events("ask/stream", { question, ...scope }, signal)) {
       if (error) throw new Error(error);
       if (result) return showAnswer(reply, result, signal);
@@ -86,7 +86,7 @@ async function showAnswer(reply, result, signal) {
   const title = h("h2", {}, result.citations.length ? "Evidence" : "Closest moments");
   const heading = h("div.heading", {}, title, h("span.quiet", {}, count(found.length, "moment")));
   const phrase = result.answer?.replace(/[.!。]$/, "");
-  $("results").append(heading, moments.list(found, phrase ? [phrase] : []));
+  reply.card.after(heading, moments.list(found, phrase ? [phrase] : []));
 }
 
 /** Put the moments on the timeline, and cue the best unless something is playing. */

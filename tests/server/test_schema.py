@@ -1,0 +1,63 @@
+"""Schemathesis finds no server error, and no response that the OpenAPI schema does not describe."""
+
+import os
+import socket
+from threading import Thread
+
+import pytest
+import schemathesis
+import uvicorn
+from hypothesis import HealthCheck, given, settings, strategies
+from schemathesis import checks
+from serving import BEARER, TOKEN
+
+from vidclue.server.app import create_app
+from vidclue.server.services import Settings
+
+EXAMPLES = int(os.environ.get("SCHEMATHESIS_EXAMPLES", "15"))
+SAMPLE = 1
+CHECKS = [checks.not_a_server_error, checks.status_code_conformance, checks.response_schema_conformance]
+
+
+@pytest.fixture(scope="module")
+def api(sample_library):
+    app = create_app(sample_library, Settings(TOKEN))
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = Thread(target=server.run, args=[[listener]])
+        thread.start()
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/openapi.json"
+        yield schemathesis.openapi.from_url(url, headers=BEARER)
+        server.should_exit = True
+        thread.join()
+
+
+@pytest.mark.parametrize("mode", schemathesis.GenerationMode)
+def test_no_request_breaks_the_server(api, mode):
+    statuses = set()
+
+    @settings(max_examples=EXAMPLES, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+    @given(strategies.data())
+    def fuzz(operation, data):
+        case = aimed_at_the_sample(data.draw(operation.as_strategy(mode)))
+        statuses.add(case.call_and_validate(headers=BEARER, checks=CHECKS, timeout=120).status_code)
+
+    for operation in (result.ok() for result in api.get_all_operations()):
+        if operation.query or operation.body or "{video_id}" in operation.path or mode.is_positive:
+            fuzz(operation)
+    assert statuses >= ({200, 403, 404, 422} if mode.is_positive else {422})
+
+
+def aimed_at_the_sample(case):
+    """Random ids would stop at 404, so most requests go to the sample. It must outlive them, and they must be quick."""
+    if "{video_id}" in case.path:
+        video_id = case.path_parameters["video_id"]
+        if case.method == "DELETE":
+            case.path_parameters["video_id"] = f"{video_id}0"
+        elif isinstance(video_id, int) and video_id % 4 != 3:
+            case.path_parameters["video_id"] = SAMPLE
+    if case.path.endswith("/clip") and isinstance(case.query, dict):
+        case.query["size"] = 16
+    if "/ask" in case.path and isinstance(case.body, dict):
+        case.body["budget"] = 0.2
+    return case
