@@ -26,7 +26,7 @@ def weigh(
         return [1 / len(replies) for _ in replies]
     fork = shared_length(*replies)
     branches: dict[Unit, list[int]] = {}
-    ended = []
+    ended: list[int] = []
     for index, reply in enumerate(replies):
         (branches.setdefault(reply[fork], []) if len(reply) > fork else ended).append(index)
 

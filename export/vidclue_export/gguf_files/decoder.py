@@ -68,5 +68,5 @@ def tensor_name(body: Any, parameter: str) -> str:
 
 def _pair_up(projection: torch.Tensor, head_size: int) -> torch.Tensor:
     """transformers rotates row i of a head with row i + half. llama.cpp's Llama rotates neighbouring rows."""
-    halves = projection.detach().unflatten(0, (-1, 2, head_size // 2))
+    halves = projection.detach().reshape(-1, 2, head_size // 2, *projection.shape[1:])
     return halves.transpose(1, 2).reshape(projection.shape)

@@ -142,7 +142,7 @@ class Decoder:
 
     @property
     def _memory(self) -> llama_cpp.llama_memory_t:
-        memory = llama_cpp.llama_get_memory(self.context)
+        memory: llama_cpp.llama_memory_t | None = llama_cpp.llama_get_memory(self.context)
         if not memory:
             raise ModelError(f"{self.path}: this model does not write text. Choose an instruction-tuned one.")
         return memory
@@ -157,7 +157,8 @@ class Decoder:
                 self._forget()
 
     def _state(self) -> "ctypes.Array[ctypes.c_uint8]":
-        state = (ctypes.c_uint8 * llama_cpp.llama_state_seq_get_size(self.context, _ONLY_SEQUENCE))()
+        size: int = llama_cpp.llama_state_seq_get_size(self.context, _ONLY_SEQUENCE)
+        state = (ctypes.c_uint8 * size)()
         llama_cpp.llama_state_seq_get_data(self.context, state, len(state), _ONLY_SEQUENCE)
         return state
 
@@ -167,7 +168,7 @@ class Decoder:
         params.n_batch = params.n_ubatch = BATCH
         params.n_threads = params.n_threads_batch = self.threads
         params.op_offload = self.on_gpu
-        context = llama_cpp.llama_init_from_model(self.model, params)
+        context: llama_cpp.llama_context_p | None = llama_cpp.llama_init_from_model(self.model, params)
         if not context:
             raise runtime.failure(
                 self.path, f"make room for {size} tokens", "Free some memory, or choose another model."

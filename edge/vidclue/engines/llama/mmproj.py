@@ -20,7 +20,7 @@ class MmprojEye:
     def __init__(self, path: Path, decoder: Decoder) -> None:
         if not path.is_file():
             raise ModelError(f"{path}: there is no such mmproj file. Check language.mmproj.")
-        mtmd.mtmd_helper_log_set(runtime.record, None)  # type: ignore[arg-type]
+        mtmd.mtmd_helper_log_set(runtime.record, None)
         params = mtmd.mtmd_context_params_default()
         params.use_gpu = decoder.on_gpu
         params.n_threads = decoder.threads

@@ -111,7 +111,7 @@ class LlamaModel:
             if self.eye is None:
                 raise ModelError(f"{self.decoder.path}: this model cannot look at pictures. Choose a VLM.")
             key = (image.shape, hashlib.sha256(image.data).digest())
-            self._seen[key] = self._seen.pop(key, None) or self.eye.look(image)
+            self._seen[key] = self._seen.pop(key) if key in self._seen else self.eye.look(image)
             items += self._seen[key]
         while sum(map(token_count, self._seen.values())) > _REMEMBERED_IMAGE_TOKENS:
             self._seen.popitem(last=False)

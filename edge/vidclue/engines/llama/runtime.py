@@ -29,7 +29,7 @@ def record(level: int, message: bytes, _: object) -> None:
 
 @functools.cache
 def start() -> None:
-    llama_cpp.llama_log_set(record, None)  # type: ignore[arg-type]
+    llama_cpp.llama_log_set(record, None)
     if not _ggml.libggml.ggml_backend_reg_count():
         # A portable build has its kernels in files of their own. Untold, it would look in the working directory.
         _ggml.libggml.ggml_backend_load_all_from_path(bytes(_ggml.libggml_base_path))

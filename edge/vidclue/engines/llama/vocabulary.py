@@ -31,10 +31,10 @@ class Vocabulary:
     def spelling(self, token: int) -> str:
         if token == llama_cpp.LLAMA_TOKEN_NULL:
             return ""
-        return llama_cpp.llama_vocab_get_text(self._handle, token).decode(errors="replace")
+        return str(llama_cpp.llama_vocab_get_text(self._handle, token), errors="replace")
 
     def is_control(self, token: int) -> bool:
-        return llama_cpp.llama_vocab_is_control(self._handle, token)
+        return bool(llama_cpp.llama_vocab_is_control(self._handle, token))
 
     def ends_reply(self, token: int) -> bool:
-        return llama_cpp.llama_vocab_is_eog(self._handle, token)
+        return bool(llama_cpp.llama_vocab_is_eog(self._handle, token))
