@@ -66,9 +66,12 @@ def check_language(language: str, known: Collection[str], model: str) -> None:
         )
 
 
-def hint(vocabulary: Sequence[str]) -> str:
-    """The vocabulary poses as the text before each clip, whose spellings Whisper tends to keep."""
-    return f" {', '.join(vocabulary)}." if vocabulary else ""
+def hint(language: str, vocabulary: Sequence[str]) -> str:
+    """What poses as the text before each clip. Whisper tends to keep its spellings and its script."""
+    if vocabulary:
+        return f" {', '.join(vocabulary)}."
+    # Left alone, it switches between simplified and traditional characters, and a search finds only one of them.
+    return "以下是普通话的句子。" if language == "zh" else ""
 
 
 def join_pieces(pieces: Iterable[Word]) -> list[Word]:

@@ -83,7 +83,7 @@ class WhisperCpp:
         options.beam_search = {"beam_size": settings.beams, "patience": -1.0}
         options.n_threads = self._threads
         options.language = settings.language if self._settings["languages"] else "en"
-        options.initial_prompt = hint(settings.vocabulary)
+        options.initial_prompt = hint(settings.language, settings.vocabulary)
         options.no_timestamps = options.suppress_nst = True
         options.print_progress = False
         options.temperature_inc = 0.0  # Sampling would make the result differ from run to run.

@@ -13,7 +13,7 @@ _OPPOSED = -0.5
 _QUIET_PEAK = 0.25
 _MOST_GAIN = 300
 _LEVEL_STEP = 4000
-_LEVEL_REACH = 8
+_LEVEL_REACH = 4
 
 
 def downmix(channels: NDArray[np.float32], names: Sequence[str]) -> NDArray[np.float32]:
@@ -30,7 +30,7 @@ def downmix(channels: NDArray[np.float32], names: Sequence[str]) -> NDArray[np.f
 
 
 def level(samples: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Raise quiet passages, over a few seconds. Loud ones are left as they are."""
+    """Raise quiet passages, judged by the second before and after. Loud ones are left as they are."""
     if not len(samples):
         return samples
     steps = np.pad(samples, (0, -len(samples) % _LEVEL_STEP)).reshape(-1, _LEVEL_STEP)

@@ -10,9 +10,10 @@ from av.stream import Disposition
 from numpy.typing import NDArray
 
 from vidclue.errors import MediaError
+from vidclue.media.holes import packets_noting_holes
 from vidclue.media.mixing import downmix
 from vidclue.media.packets import seconds
-from vidclue.media.recording import Recording, open_container, read_packets
+from vidclue.media.recording import Recording, open_container
 from vidclue.records import Span
 
 Samples: TypeAlias = NDArray[np.float32]
@@ -23,6 +24,7 @@ _WARM_UP = 0.5
 _JITTER = 0.1
 _BLOCK_SECONDS = 4
 _SHORTEST_DAMAGE = 0.25
+_LONGEST_RESPITE = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,13 +61,12 @@ def read_sound(recording: Recording, track: Track, span: Span) -> Sound:
     damaged: list[Span] = []
     with open_container(recording.path) as container:
         stream = container.streams[track.stream]
-        packets = read_packets(container, recording, stream, max(0.0, span.start - _WARM_UP))
+        packets = packets_noting_holes(container, recording, stream, max(0.0, span.start - _WARM_UP), damaged)
         for time, block in _blocks(_decode(packets, recording, span, damaged)):
             first = round((time - span.start) * RATE)
             block = block[max(0, -first) : max(0, len(samples) - first)]
             samples[max(0, first) :][: len(block)] = block
-    lost = (Span(max(hole.start, span.start), min(hole.end, span.end)) for hole in damaged)
-    return Sound(span.start, span.end, samples, tuple(hole for hole in lost if hole.seconds >= _SHORTEST_DAMAGE))
+    return Sound(span.start, span.end, samples, _within(span, damaged))
 
 
 def _decode(
@@ -88,21 +89,26 @@ def _decode(
         for frame in frames:
             time = (due or 0.0) if frame.pts is None else seconds(frame.pts, packet.stream) - recording.origin
             if broken_from is not None:
-                _add(damaged, Span(broken_from, time))
+                damaged.append(Span(broken_from, time))
                 broken_from = None
             due = time + frame.samples / frame.sample_rate
             yield time, frame
         if start > span.end + _JITTER:
             break
     if broken_from is not None:
-        _add(damaged, Span(broken_from, broken_to))
+        damaged.append(Span(broken_from, broken_to))
 
 
-def _add(damaged: list[Span], hole: Span) -> None:
+def _within(span: Span, damaged: Iterable[Span]) -> tuple[Span, ...]:
     """Now and then a damaged packet happens to decode, which does not end the damage."""
-    if damaged and hole.start - damaged[-1].end < 1:
-        hole = Span(damaged.pop().start, hole.end)
-    damaged.append(hole)
+    joined: list[Span] = []
+    for hole in sorted(damaged, key=lambda hole: hole.start):
+        if joined and hole.start - joined[-1].end < _LONGEST_RESPITE:
+            joined[-1] = Span(joined[-1].start, max(hole.end, joined[-1].end))
+        else:
+            joined.append(hole)
+    clipped = (Span(max(hole.start, span.start), min(hole.end, span.end)) for hole in joined)
+    return tuple(hole for hole in clipped if hole.seconds >= _SHORTEST_DAMAGE)
 
 
 def _blocks(frames: Iterable[tuple[float, av.AudioFrame]]) -> Iterator[tuple[float, Samples]]:

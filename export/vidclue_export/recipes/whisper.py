@@ -8,7 +8,7 @@ from vidclue_export.whisper_files.checkpoint import Checkpoint
 from vidclue_export.whisper_files.decoder import build_decoder
 from vidclue_export.whisper_files.encoder import build_encoder
 from vidclue_export.whisper_files.ggml import write_ggml
-from vidclue_export.whisper_files.graph import Graph
+from vidclue_export.whisper_files.graph import Graph, scale_queries
 
 _SIZES = {4: "TINY", 6: "BASE", 12: "SMALL", 24: "MEDIUM"}
 
@@ -33,9 +33,7 @@ def _write_ggml(job: Job, checkpoint: Checkpoint) -> dict[str, object]:
 
 def _write_onnx(job: Job, checkpoint: Checkpoint) -> dict[str, object]:
     config, generation = checkpoint.model.config, checkpoint.model.generation_config
-    # Attention's scale goes into the queries' weights, where it costs nothing.
-    scale = (config.d_model // config.decoder_attention_heads) ** -0.5
-    weights = {name: value * scale if ".q_proj." in name else value for name, value in checkpoint.weights.items()}
+    weights = scale_queries(checkpoint.weights, config)
 
     job.step("writing the encoder")
     graph = Graph(weights, job.manifest.bits)

@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from onnx import helper, numpy_helper
 
 from vidclue.catalog import Bits
+from vidclue_export.tracing import save_graph
 
 Weights: TypeAlias = Mapping[str, NDArray[np.float32]]
 Shape: TypeAlias = Sequence[int | str]
 
 _BLOCKS = {8: 128, 4: 32}
-_LARGEST_SINGLE_FILE = 1_900_000_000
 
 
 class Graph:
@@ -108,8 +108,13 @@ class Graph:
         return self("DequantizeLinear", self("QuantizeLinear", self("Div", x, peak), step, zero), step, zero), peak
 
     def save(self, path: Path) -> None:
-        large = sum(len(tensor.raw_data) for tensor in self._graph.initializer) > _LARGEST_SINGLE_FILE
-        onnx.save(self._model, path, save_as_external_data=large, location=f"{path.name}.data")
+        save_graph(self._model, path)
+
+
+def scale_queries(weights: Weights, config: Any) -> Weights:
+    """The graphs leave out attention's scale, which costs nothing once it is in the weights of the queries."""
+    scale = (config.d_model // config.decoder_attention_heads) ** -0.5
+    return {name: value * scale if ".q_proj." in name else value for name, value in weights.items()}
 
 
 def _declare(name: str, kind: DTypeLike, shape: Shape) -> onnx.ValueInfoProto:

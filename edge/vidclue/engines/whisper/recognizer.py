@@ -8,7 +8,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from vidclue.catalog import Model
-from vidclue.engines.session import Sessions
+from vidclue.engines.session import Request, Sessions
 from vidclue.engines.speech import Heard, check_language, hint
 from vidclue.engines.whisper.alignment import timed_words
 from vidclue.engines.whisper.decoder import Decoder, Memory
@@ -59,32 +59,43 @@ class Whisper:
                 advance(0.5)
             lengths = [len(clip) / RATE for clip in batch]
             with self._decoder.request() as request:
-                decoder = Decoder(request, memories, self._layers, self._heads)
-                heard += self._decode(decoder, lengths, settings, likely, lambda: advance(0))
+                heard += self._decode(request, memories, lengths, settings, likely, lambda: advance(0))
             advance(0.5 * len(batch))
         return heard
 
     def _decode(
-        self, decoder: Decoder, lengths: list[float], settings: SpeechSettings, likely: str, pulse: Callable[[], None]
+        self,
+        request: Request,
+        memories: list[Memory],
+        lengths: list[float],
+        settings: SpeechSettings,
+        likely: str,
+        pulse: Callable[[], None],
     ) -> list[Heard]:
+        decoder = Decoder(request, memories, self._layers, self._heads)
         impressions = first_impressions(decoder, lengths, self._tokens, self._languages, likely)
         if settings.language != "auto":
             impressions = [replace(found, language=settings.language, change=None) for found in impressions]
         heard = [Heard((), found.language, found.change) for found in impressions]
-        rows = [row for row, found in enumerate(impressions) if found.change is None]
-        if not rows:
-            return heard
-        decoder.keep(rows)
-        prompts = np.array([self._prompt(impressions[row].language, settings.vocabulary) for row in rows])
-        limits = [min(_POSITIONS - prompts.shape[1], ceil(_TOKENS_A_SECOND * (lengths[row] + 1))) for row in rows]
-        texts = search(decoder, prompts, settings.beams, self._tokens["end"], limits, pulse)
-        for row, best in zip(rows, texts, strict=True):
-            if not _is_invented(best, impressions[row]):
-                heard[row] = replace(heard[row], words=tuple(timed_words(best, self._tokenizer, lengths[row])))
+        prompts = {
+            row: self._prompt(found.language, settings.vocabulary)
+            for row, found in enumerate(impressions)
+            if found.change is None
+        }
+        # The windows of a batch move in step, so their prompts have to be equally long.
+        for size in {len(prompt) for prompt in prompts.values()}:
+            rows = [row for row, prompt in prompts.items() if len(prompt) == size]
+            decoder = Decoder(request, [memories[row] for row in rows], self._layers, self._heads)
+            limits = [min(_POSITIONS - size, ceil(_TOKENS_A_SECOND * (lengths[row] + 1))) for row in rows]
+            batch = np.array([prompts[row] for row in rows])
+            texts = search(decoder, batch, settings.beams, self._tokens["end"], limits, pulse)
+            for row, text in zip(rows, texts, strict=True):
+                if not _is_invented(text, impressions[row]):
+                    heard[row] = replace(heard[row], words=tuple(timed_words(text, self._tokenizer, lengths[row])))
         return heard
 
     def _prompt(self, language: str, vocabulary: Sequence[str]) -> list[int]:
-        spellings = self._tokenizer.encode(hint(vocabulary), add_special_tokens=False).ids[:_LONGEST_HINT]
+        spellings = self._tokenizer.encode(hint(language, vocabulary), add_special_tokens=False).ids[:_LONGEST_HINT]
         before = [self._tokens["previous"], *spellings] if spellings else []
         task = [self._languages[language], self._tokens["transcribe"]] if self._languages else []
         return [*before, self._tokens["start"], *task, self._tokens["no_timestamps"]]

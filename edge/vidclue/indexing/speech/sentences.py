@@ -12,9 +12,7 @@ LONGEST_SECONDS = 15.0
 LONGEST_PAUSE = 2.0
 
 _FULL_STOP = re.compile(r"""[.!?…。！？؟।]["'”’»」)\]]*$""")
-_ABBREVIATION = re.compile(
-    r"(?:^|[\s.(])(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|St|Sr|Sra|Jr|Mt|Mme|vs|v|No|Nr|e\.g|i\.e|bzw|ca)\.$"
-)
+_ABBREVIATION = re.compile(r"(?:^|[\s.(])(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|St|Sr|Sra|Jr|Mt|Mme|vs|v|Nr|e\.g|i\.e|bzw|ca)\.$")
 _CLAUSE_END = tuple(",;:，、；：—")
 _CLAUSE_BONUS = 0.5
 _BEFORE_WORD, _AFTER_WORD = 0.15, 0.3
