@@ -102,7 +102,7 @@ class Sessions:
     ) -> Session:
         """Load an ONNX file of the model.
 
-        `prefer` keeps a graph of small, quick calls on that backend and the processor, unless the profile says otherwise.
+        `prefer` keeps a graph of small, quick calls on that backend and the processor, unless the profile says not.
         `precision` is the graph's own need, such as "f32" for one that rounding breaks, and outranks the profile's.
         `shapes` fixes the shapes of inputs, and `openvino` adds properties: both only tune OpenVINO.
         """

@@ -10,7 +10,7 @@ import transformers
 
 from vidclue.errors import ModelError
 from vidclue_export.job import Job
-from vidclue_export.quantization import quantize_weights
+from vidclue_export.quantization import quantize_embedder, quantize_weights
 from vidclue_export.sample_texts import QUESTIONS_AND_PASSAGES
 from vidclue_export.tracing import load_checkpoint, save_graph, trace
 
@@ -81,7 +81,8 @@ def convert(job: Job) -> None:
     names = ["input_ids", "attention_mask", "token_type_ids"][: 2 + token_types]
     example = {name: torch.ones(2, 7, dtype=torch.int64) for name in names}
     traced = trace(graph, example, ["output"], {name: {0: "batch", 1: "tokens"} for name in names})
-    save_graph(quantize_weights(traced, job.manifest.bits), job.folder / "model.onnx")
+    quantize = quantize_embedder if role == "text" else quantize_weights
+    save_graph(quantize(traced, job.manifest.bits), job.folder / "model.onnx")
 
 
 def _framing(tokenizer: Any) -> dict[str, object]:

@@ -10,7 +10,7 @@ import transformers
 from PIL import Image, ImageOps
 
 from vidclue_export.job import Job
-from vidclue_export.quantization import quantize_weights
+from vidclue_export.quantization import quantize_embedder
 from vidclue_export.sample_frames import decode_frames, sample_jpegs
 from vidclue_export.sample_texts import SCENES
 from vidclue_export.tracing import load_checkpoint, save_graph, trace
@@ -79,7 +79,7 @@ def convert(job: Job) -> None:
     ):
         job.step(f"converting and quantizing the {tower} tower")
         graph = trace(module, inputs, ["embedding"], {})
-        save_graph(quantize_weights(graph, job.manifest.bits), job.folder / f"{tower}.onnx")
+        save_graph(quantize_embedder(graph, job.manifest.bits), job.folder / f"{tower}.onnx")
 
 
 def _fit(frame: Any, side: int, preprocessing: dict[str, Any]) -> Any:
