@@ -20,16 +20,22 @@ _PRELOADED = [
     "vidclue.indexing.speech",
     "vidclue.indexing.picture",
     "vidclue.indexing.structure",
+    "vidclue.indexing.cluster",
     "pytest",
 ]
+
+
+def forking():
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(_PRELOADED)
+    return context
 
 
 class Child:
     """Parts from `stall_from` seconds on never finish. A write past `largest_file` bytes fails, as on a full disk."""
 
     def __init__(self, library_folder, *arguments, stall_from=None, largest_file=None):
-        context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(_PRELOADED)
+        context = forking()
         self._logs = tempfile.TemporaryDirectory()
         started, self._stalled = context.Event(), context.Event()
         setup = (library_folder, Path(self._logs.name), stall_from, largest_file, started, self._stalled)

@@ -23,20 +23,6 @@ from vidclue.errors import CancelledError
 pytestmark = pytest.mark.skipif("forkserver" not in multiprocessing.get_all_start_methods(), reason="needs POSIX")
 
 
-@pytest.fixture
-def videos(tmp_path):
-    write_tone_video(tmp_path / "videos" / "a.mp4", WORDS)
-    write_tone_video(tmp_path / "videos" / "b.mp4", WORDS[:3:-1])
-    return tmp_path / "videos"
-
-
-@pytest.fixture
-def undisturbed(library, videos, tmp_path):
-    with Library(tmp_path / "undisturbed") as other:
-        other.index(videos)
-    return contents(tmp_path / "undisturbed")
-
-
 def committed(folder):
     """The parts that are safe, with those of finished stages as the start None."""
     if not (folder / "library.db").exists():

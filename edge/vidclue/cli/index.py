@@ -2,16 +2,20 @@
 
 import json
 import time
+from pathlib import Path
 
 import click
 
 from vidclue.cli import options
 from vidclue.cli.printing import counted, show, show_json, tell, tell_notes
 from vidclue.cli.progress import ProgressBar
+from vidclue.indexing.cluster_address import Cluster
 from vidclue.indexing.stages import STAGES, Redo
 from vidclue.library import jsonform
 from vidclue.library.reports import IndexReport
 from vidclue.records import clock
+
+_PEM = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command(
@@ -33,6 +37,11 @@ Examples:
     multiple=True,
     help="Run a stage again with the present settings. The old index answers until that is done.",
 )
+@click.option("--workers", type=click.IntRange(1, 1024), metavar="N", help="Index in N processes, on a large machine.")
+@click.option("--cluster", metavar="ADDRESS", help="Index on the workers of this Dask scheduler.")
+@click.option("--tls-ca-file", type=_PEM, help="The authority that signed the cluster's certificates.")
+@click.option("--tls-cert", type=_PEM, help="This machine's certificate for the cluster.")
+@click.option("--tls-key", type=_PEM, help="Its private key.")
 @options.as_json
 def command(
     paths: tuple[str, ...],
@@ -42,6 +51,11 @@ def command(
     recorded_at: str | None,
     captions: bool,
     redo: tuple[str, ...],
+    workers: int | None,
+    cluster: str | None,
+    tls_ca_file: Path | None,
+    tls_cert: Path | None,
+    tls_key: Path | None,
     as_json: bool,
 ) -> None:
     """Add files and folders to the library.
@@ -49,6 +63,9 @@ def command(
     Files that are known, moved or copied are not indexed again, and an interrupted run resumes. A bad file fails
     alone, and makes the exit status 1.
     """
+    if cluster and workers:
+        raise click.UsageError("Give --cluster or --workers, not both.")
+    where = Cluster(cluster, tls_ca_file, tls_cert, tls_key) if cluster else workers
     speech = {"language": language, "vocabulary": ",".join(vocabulary), "audio_track": audio_track}
     library = options.open_library(
         *(f"speech.{key}={json.dumps(value, ensure_ascii=False)}" for key, value in speech.items() if value)
@@ -56,7 +73,9 @@ def command(
     stages: list[Redo] = [stage for stage in STAGES if stage in redo or "all" in redo]
     began = time.monotonic()
     with ProgressBar() as bar:
-        report = library.index(*paths, redo=stages, captions=captions, recorded_at=recorded_at, progress=bar)
+        report = library.index(
+            *paths, redo=stages, captions=captions, recorded_at=recorded_at, workers=where, progress=bar
+        )
     tell_problems(report)
     if as_json:
         show_json(jsonform.index_report(report))

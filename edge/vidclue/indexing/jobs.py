@@ -1,7 +1,7 @@
 """The units of indexing. Each depends only on its fields and the profile, so any thread or machine can run it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Protocol, TypeAlias, TypeVar
 
 from vidclue.engines import Engines
@@ -42,8 +42,9 @@ class StructureJob:
     """Derive a video's structure from its findings. `captions` are those whose vectors have to be made again."""
 
     duration: float
-    findings: Findings
-    captions: tuple[Passage, ...] = ()
+    # Without repr, so that what was said stays out of a cluster's logs.
+    findings: Findings = field(repr=False)
+    captions: tuple[Passage, ...] = field(default=(), repr=False)
 
     def run(self, engines: Engines, advance: Advance) -> Structure:
         from vidclue.indexing.structure import structure

@@ -1,4 +1,4 @@
-"""Where jobs run. Threads of this process, here; `cluster` has the same interface."""
+"""Where jobs run. Threads of this process, here; `processes` and `cluster` have the same interface."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
@@ -19,6 +19,9 @@ class Workers(Protocol):
 
     def submit(self, job: Job[Result], advance: Advance) -> Future[Result]: ...
 
+    def no_more_parts(self) -> None:
+        """Only structure is left to do, so the models that read files may be freed to make room for its own."""
+
     def close(self) -> None:
         """Drop the jobs that have not started, and free the models."""
 
@@ -34,6 +37,13 @@ class ThreadWorkers:
     def submit(self, job: Job[Result], advance: Advance) -> Future[Result]:
         return self._threads.submit(job.run, self._engines, advance)
 
+    def no_more_parts(self) -> None:
+        self._engines.release("speech", "vad", "image_text", "ocr")
+
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
         self._engines.close()
+
+
+def with_threads(profile: Profile, threads: int) -> Profile:
+    return profile.model_copy(update={"runtime": profile.runtime.model_copy(update={"threads": threads})})

@@ -34,6 +34,7 @@ from vidclue.store.shelf import Shelf
 if TYPE_CHECKING:
     from vidclue.answering.detective import Detective
     from vidclue.engines import Engines
+    from vidclue.indexing.cluster_address import Cluster
     from vidclue.library.indexer import Indexer
     from vidclue.profile import Profile
     from vidclue.store.contents import Store
@@ -88,13 +89,14 @@ class Library:
         redo: Collection[Redo] = (),
         captions: bool = False,
         recorded_at: Time | None = None,
+        workers: int | Cluster | None = None,
         progress: OnProgress | None = None,
         cancel: Event | None = None,
     ) -> IndexReport:
         """Index files and folders. A bad file fails alone, in the report. What was finished survives any stop."""
         if unknown := set(redo) - set(STAGES):
             raise InputError(f"There is no stage {min(unknown)!r}. Choose from {', '.join(STAGES)}.")
-        indexer = self._indexer(progress, cancel)
+        indexer = replace(self._indexer(progress, cancel), workers=workers)
         moment = None if recorded_at is None else times.calendar_time(recorded_at)
         report = indexer.index([files.canonical(path) for path in paths], redo, moment)
         if captions:

@@ -6,12 +6,14 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import datetime
+from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vidclue.errors import InputError
 from vidclue.indexing import parts, stages
+from vidclue.indexing.cluster_address import Cluster
 from vidclue.indexing.stages import Redo
 from vidclue.library import files
 from vidclue.library.intake import Intake, is_current, take_in
@@ -35,6 +37,8 @@ class Indexer:
     profile: Profile
     priority: Priority
     tell: OnProgress
+    workers: int | Cluster | None = None
+    """So many processes, or a cluster. By default, threads of this process."""
 
     def index(
         self, paths: Sequence[Path], redo: Collection[Redo] = (), recorded_at: datetime | None = None
@@ -83,6 +87,16 @@ class Indexer:
             before += video.duration
 
     def _workers(self, videos: Sequence[Video]) -> Workers:
+        if isinstance(self.workers, Cluster):
+            if not find_spec("distributed"):
+                raise InputError("A cluster needs Dask, which is not installed. Install vidclue's `cluster` extra.")
+            from vidclue.indexing.cluster import ClusterWorkers
+
+            return ClusterWorkers(self.profile, self.workers)
+        if self.workers:
+            from vidclue.indexing.processes import ProcessWorkers
+
+            return ProcessWorkers(self.profile, self.workers)
         from vidclue.indexing.workers import ThreadWorkers
 
         jobs = sum(len(parts.plan(video.duration)) * (video.has_sound + video.has_picture) for video in videos)

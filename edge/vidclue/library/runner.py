@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
@@ -27,6 +27,8 @@ from vidclue.store.shelf import Shelf
 
 TICK = 0.2
 """Seconds between reports of progress, and between looks at videos that another indexer has."""
+TRIES = 3
+"""For a job that was under way when a worker process died."""
 
 
 @dataclass(slots=True)
@@ -34,6 +36,7 @@ class _Running:
     work: Work
     job: PartJob | StructureJob
     seconds_done: float = 0.0
+    tries: int = 0
 
 
 class Runner:
@@ -78,9 +81,19 @@ class Runner:
         while len(self._running) < 2 * self._workers.size:
             running = next((_Running(work, job) for work in self._claimed if (job := work.next_job())), None)
             if running:
-                self._running[self._workers.submit(running.job, partial(self._advance, running))] = running
+                if isinstance(running.job, StructureJob) and not self._has_parts():
+                    self._workers.no_more_parts()
+                self._submit(running)
             elif not self._claim_next():
                 return
+
+    def _submit(self, running: _Running) -> None:
+        running.tries += 1
+        self._running[self._workers.submit(running.job, partial(self._advance, running))] = running
+
+    def _has_parts(self) -> bool:
+        under_way = any(isinstance(running.job, PartJob) for running in self._running.values())
+        return under_way or bool(self._queue) or any(work.parts_left for work in self._claimed)
 
     def _claim_next(self) -> bool:
         for video in self._queue:
@@ -114,6 +127,9 @@ class Runner:
     def _commit(self, future: Future[Any], running: _Running) -> None:
         work, job = running.work, running.job
         if work not in self._claimed:
+            return
+        if isinstance(future.exception(), BrokenExecutor) and running.tries < TRIES:
+            self._submit(running)
             return
         try:
             result = _result(future, work.entry.video)

@@ -47,7 +47,7 @@ class Work:
             for stage, run in self._open.items()
             if span not in run.parts
         )
-        self._left = len(self._waiting)
+        self.parts_left = len(self._waiting)
         self.seconds_left = sum(self.share(job.span.seconds) for job in self._waiting)
         self.finished = not self._open and "structure" not in redo and is_current(entry, profile)
 
@@ -59,7 +59,7 @@ class Work:
         """None while it waits for results."""
         if self._waiting:
             return self._waiting.popleft()
-        if self._left or self._draft or self.finished:
+        if self.parts_left or self._draft or self.finished:
             return None
         ids = {run.id for run in self._open.values()}
         runs = [run for run in self._runs.of(self.entry.video.id) if run.id in ids]
@@ -70,7 +70,7 @@ class Work:
         if files.was_written(self._copy.path, self._copy.stamp):
             raise still_changing(self._copy.path)
         Writer(self._database).add_part(self._open[job.stage], job.span, findings)
-        self._left -= 1
+        self.parts_left -= 1
         self.seconds_left -= self.share(job.span.seconds)
 
     def commit_structure(self, job: StructureJob, structure: Structure) -> None:
