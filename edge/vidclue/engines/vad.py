@@ -29,8 +29,8 @@ class Silero:
         self._session = sessions.open(model, "vad.onnx", precision="f32")
 
     def detect(self, samples: Samples) -> NDArray[np.float32]:
-        if not len(samples):
-            return np.zeros(0, np.float32)
+        if not samples.any():
+            return np.zeros(-(-len(samples) // STEP), np.float32)
         padded = np.pad(samples, (_CONTEXT, -len(samples) % STEP))
         steps = sliding_window_view(padded, _CONTEXT + STEP)[::STEP]
         hidden, cell = np.zeros((2, 1, 1, 128), np.float32)

@@ -13,7 +13,7 @@ _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>")
 _MARKUP = re.compile(r"\{\\[^{}]*\}|</?(?:[a-zA-Z]+(?:[.\s][^<>]*)?|[\d:.]+)>")
 _DIALOGUE_MARK = re.compile(r"^(?:>>+|[-–](?!\d))\s*")
 _LABEL = re.compile(r"([^\W\d][\w.'’-]*(?: [\w.'’()-]+){0,3}): (.+)")
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 _ROLLING_GAP = 0.05
 
 

@@ -1,5 +1,7 @@
 """A range of one audio track, as 16 kHz mono in which every sample sits at its time on the player's clock."""
 
+import functools
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -13,7 +15,7 @@ from vidclue.errors import MediaError
 from vidclue.media.holes import packets_noting_holes
 from vidclue.media.mixing import downmix
 from vidclue.media.packets import seconds
-from vidclue.media.recording import Recording, open_container
+from vidclue.media.recording import Recording, open_container, read_packets
 from vidclue.records import Span
 
 Samples: TypeAlias = NDArray[np.float32]
@@ -60,6 +62,8 @@ def read_sound(recording: Recording, track: Track, span: Span) -> Sound:
     samples = np.zeros(round(span.seconds * RATE), np.float32)
     damaged: list[Span] = []
     with open_container(recording.path) as container:
+        if span.start > 0 and span.start > _track_end(recording, track.stream, recording.path.stat().st_mtime_ns):
+            return Sound(span.start, span.end, samples)
         stream = container.streams[track.stream]
         packets = packets_noting_holes(container, recording, stream, max(0.0, span.start - _WARM_UP), damaged)
         for time, block in _blocks(_decode(packets, recording, span, damaged)):
@@ -67,6 +71,16 @@ def read_sound(recording: Recording, track: Track, span: Span) -> Sound:
             block = block[max(0, -first) : max(0, len(samples) - first)]
             samples[max(0, first) :][: len(block)] = block
     return Sound(span.start, span.end, samples, _within(span, damaged))
+
+
+@functools.lru_cache(maxsize=64)
+def _track_end(recording: Recording, index: int, modified: int) -> float:
+    """A camera's microphone may stop hours before its picture. Each later part would search the whole file for it."""
+    with open_container(recording.path) as container:
+        stream = container.streams[index]
+        packets = read_packets(container, recording, stream, max(0.0, recording.duration - 1))
+        ends = (math.inf if p.pts is None else seconds(p.pts + (p.duration or 0), stream) for p in packets)
+        return max(ends, default=0.0) - recording.origin + _WARM_UP
 
 
 def _decode(

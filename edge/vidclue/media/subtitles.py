@@ -85,7 +85,7 @@ def read_embedded(recording: Recording, span: Span) -> list[Subtitles]:
 @functools.lru_cache(maxsize=4)  # Every part of a recording reads the same files.
 def _parse(data: bytes, form: str) -> tuple[Utterance, ...]:
     text, _ = webencodings.decode(data, "utf-8", errors="strict")
-    lines = "\n".join(line.strip() for line in text.splitlines())
+    lines = "\n".join(line.strip() for line in text.replace("\0", "").splitlines())
     with av.open(io.BytesIO(lines.encode()), "r", format=form) as container:
         return spoken_lines([cue for packet in demux(container) for cue in _cues(packet, 0.0)])
 
