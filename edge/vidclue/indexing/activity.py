@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from vidclue.indexing.sampling import LONGEST_STRIDE
 from vidclue.records import Frame, Span
 
-# Sampling keeps the frames of something that moves about six seconds long at most, so a longer one is a still.
-_STILL_SECONDS = 8.0
+# While anything moves, a new frame soon follows. So a frame that lasts longer than this is a still.
+_STILL_SECONDS = LONGEST_STRIDE + 2
 _MOMENT = 1.0
 
 

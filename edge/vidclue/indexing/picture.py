@@ -10,7 +10,7 @@ from vidclue.indexing.sampling import samples
 from vidclue.indexing.screen import ScreenReader
 from vidclue.media.acceleration import accelerator
 from vidclue.media.recording import Recording, open_container
-from vidclue.media.rendering import shrink
+from vidclue.media.rendering import Renderer
 from vidclue.media.scanning import LARGEST_SIDE, Glimpse, Scanner
 from vidclue.profile import Profile
 from vidclue.records import Findings, Frame, Gap, Image, ScreenText, Span
@@ -41,7 +41,7 @@ def watch(
     with open_container(recording.path, None if on_processor else accelerator(settings.decoder)) as container:
         scanner = Scanner(container, recording, engines.sessions.threads_per_worker)
         glimpses = _reporting(scanner.glimpses(span, settings.shortest_event), span, advance)
-        for seen in _ended(_see(glimpses, scanner, span, engines, profile)):
+        for seen in _ended(_see(glimpses, scanner.renderer, span, engines, profile)):
             frame = seen.frame
             frames.append(replace(frame, thumbnail=thumbnailer.thumbnail(seen.image, frame.seconds)))
             if texts and (texts[-1].text, texts[-1].end) == (seen.text, frame.start):
@@ -52,14 +52,16 @@ def watch(
 
 
 def _see(
-    glimpses: Iterable[Glimpse], scanner: Scanner, span: Span, engines: Engines, profile: Profile
+    glimpses: Iterable[Glimpse], renderer: Renderer, span: Span, engines: Engines, profile: Profile
 ) -> Iterator[_Seen]:
     settings = profile.picture
     reader = ScreenReader(engines.ocr) if settings.read_text else None
     for sample in samples(moments(glimpses, settings.contrast), span.start, settings):
-        image = scanner.renderer.render(sample.look.frame, LARGEST_SIDE)
-        small = shrink(image, thumbnails.LARGEST_SIDE)
-        text = reader.read(image, scanner.renderer.upright(sample.restless), is_new=sample.is_new) if reader else ""
+        small = renderer.render(sample.look.frame, thumbnails.LARGEST_SIDE)
+        text = ""
+        if reader and (sample.is_still or reader.suspects_text(small)):
+            full = renderer.render(sample.look.frame, LARGEST_SIDE)
+            text = reader.read(full, renderer.upright(sample.restless), is_still=sample.is_still)
         vector = engines.image_text.embed_images([small])[0]
         time = max(sample.start, sample.look.time)
         yield _Seen(Frame(sample.start, span.end, time, vector, sample.change, sample.cut), small, text)
@@ -87,13 +89,14 @@ def _reporting(glimpses: Iterable[Glimpse], span: Span, advance: Callable[[float
 
 
 def _gaps(damaged: Iterable[Span], span: Span, recording: Recording) -> tuple[Gap, ...]:
+    """The damaged ranges of the span, joined where they touch. The last span also has what a truncated file lost."""
+    ranges = [(max(broken.start, span.start), min(broken.end, span.end)) for broken in damaged]
+    if recording.missing and span.end >= recording.duration - 1e-6:
+        ranges.append((span.end, recording.missing.end))
     gaps: list[Gap] = []
-    for broken in sorted(damaged, key=lambda broken: broken.start):
-        start, end = max(broken.start, span.start), min(broken.end, span.end)
+    for start, end in sorted(ranges):
         if gaps and start <= gaps[-1].end:
             gaps[-1] = replace(gaps[-1], end=max(end, gaps[-1].end))
         elif start < end:
             gaps.append(Gap(start, end, "visual", "damaged"))
-    if recording.missing and span.end >= recording.duration - 1e-6:
-        gaps.append(Gap(recording.missing.start, recording.missing.end, "visual", "damaged"))
     return tuple(gaps)

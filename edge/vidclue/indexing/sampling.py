@@ -6,23 +6,28 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vidclue.indexing.looks import Look, Moment, near
-from vidclue.indexing.sketches import Cells, changed
+from vidclue.indexing.looks import Look, Moment
+from vidclue.indexing.sketches import Cells, Plane, changed, near
 from vidclue.profile.picture import PictureSettings
 
 LONGEST_STRIDE = 6.0
-"""While something moves through the view, samples are at most this many seconds apart."""
+"""While something moves through the view, samples are at most about this many seconds apart."""
 
+_FIRST_STRIDE = 2.0
 _SHORTEST_STRIDE = 0.7
 # What has just come into view shows better a moment later, and an encoder needs a moment to sharpen a new picture.
-_SETTLING_SECONDS = 0.9
+_SETTLING_SECONDS, _STILL_SHOWN = 0.9, 0.8
 _CALM_SECONDS = 1.2
+_NOISE_SHARE = 0.01
+_ROUNDING = 0.01
 # A picture of which this share is new is sampled at the full rate, and one with half of that at a quarter of the rate.
 _BUSY_NOVELTY = 0.35
 # Light drifts, so a difference that crept in without any movement counts only once it is this many levels.
 _CREEP_CONTRAST = 48
 # Something large that moves casts shadows and reflections apart from itself, up to this share of its own area.
 _SIDE_EFFECTS = 0.02
+# While nothing moves but a small restless patch, only a slow drift can set the picture apart, so it is seldom compared.
+_IDLE_SHARE, _IDLE_SECONDS = 0.02, 1.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +38,8 @@ class Sample:
     look: Look
     cut: bool
     change: float
-    is_new: bool
-    """False if it only follows movement that the sample before already showed."""
+    is_still: bool
+    """Whether it is the first of its shot, or nothing moves in it outside the restless zones."""
     restless: Cells
 
 
@@ -52,20 +57,17 @@ def samples(moments: Iterable[Moment], start: float, settings: PictureSettings) 
         else:
             continue
         if sample:
-            vigil = _Vigil(sample, vigil, settings)
+            vigil = _Vigil(sample, vigil.moving_since if vigil else start, settings)
             yield sample
 
 
 def _first(moment: Moment, start: float) -> Sample:
     """The picture that is showing at `start`. It is a change only if it came just then."""
-    look = moment.look
-    came_now = look.time >= start - 1e-6
-    change = (
-        float((look.moved & ~moment.restless).mean())
-        if came_now and not (moment.shaky and look.moved.mean() < 0.01)
-        else 0.0
-    )
-    return Sample(start, look, start == 0 or (came_now and moment.cut), change, True, moment.restless)
+    came_now = moment.look.time >= start - 1e-6
+    change = float(moment.unusual(moment.look).mean()) if came_now else 0.0
+    if moment.shaky and change < _NOISE_SHARE:
+        change = 0.0
+    return Sample(start, moment.look, start == 0 or (came_now and moment.cut), change, True, moment.restless)
 
 
 class _Vigil:
@@ -75,72 +77,96 @@ class _Vigil:
     before it can vanish, and a trail at leisure.
     """
 
-    def __init__(self, kept: Sample, before: "_Vigil | None", settings: PictureSettings) -> None:
+    def __init__(self, kept: Sample, moving_since: float, settings: PictureSettings) -> None:
         self.kept = kept
+        self.moving_since = moving_since
         self._settings = settings
-        self._moving_since = kept.start if kept.is_new or before is None else before._moving_since
         self._was_moving: Cells | None = None
         self._stirred = np.zeros_like(kept.restless)
+        self._compared_at = kept.look.time
         self._cut_at: float | None = None
         self._news_at: float | None = None
 
     def consider(self, moment: Moment) -> Sample | None:
-        look, calm = moment.look, ~moment.restless
-        elapsed = look.time - self.kept.look.time
-        moved = look.moved & calm
-        if self._was_moving is None:
-            self._was_moving = moved
+        look = moment.look
+        moved = moment.unusual(look)
         self._stirred |= moved
+        if self._was_moving is None:
+            self._was_moving = moved & (look.after_skip or look.arrival.seconds <= _CALM_SECONDS)
         if moment.cut:
             self._cut_at = look.time
-        if self._cut_at is not None and look.time - self.kept.start >= _SHORTEST_STRIDE:
-            return self._sample(moment, self._cut_at, self._clearest(moment), is_new=True)
+        if (self._cut_at is not None or moment.jolt) and look.time - self.kept.start >= _SHORTEST_STRIDE:
+            return self._news(moment, self._cut_at or look.time)
+        is_idle = not self._stirred.any() and look.arrival.moved.mean() < _IDLE_SHARE
+        if is_idle and look.time - self._compared_at < _IDLE_SECONDS:
+            return None
+        self._compared_at = look.time
+        return self._for_a_change(moment, self._was_moving) or self._for_novelty(moment)
 
-        difference = look.sketch.difference(self.kept.look.sketch, shaky=moment.shaky)
-        differs = changed(difference, self._settings.contrast)
+    def _for_a_change(self, moment: Moment, was_moving: Cells) -> Sample | None:
+        """A sample of what differs outside the restless zones, if it is time for one."""
+        look = moment.look
+        difference, stirred = self._difference(look, moment), near(self._stirred)
+        differs = changed(difference, self._settings.contrast) & ~moment.restless
+        differs &= stirred | (difference > _CREEP_CONTRAST)
         if not differs.any():
             self._news_at = None
             return None
-        stirred = near(self._stirred)
-        counts = differs & calm & (stirred | (difference > _CREEP_CONTRAST))
-        is_due = moment.until is None or moment.until - self.kept.look.time > self._settings.shortest_event + 0.01
-        if counts.any():
-            trail = _touching(stirred, self._was_moving)
-            has_settled = not any((a.moved & calm).any() for a in moment.ahead if a.time - look.time <= _CALM_SECONDS)
-            if (counts & ~trail).sum() <= _SIDE_EFFECTS * trail.sum():
-                self._news_at = None
-            elif self._news_at is None:
-                self._news_at = look.time
-            if (has_settled and bool(moment.ahead) and look.time - self.kept.start >= _SHORTEST_STRIDE) or (
-                self._news_at is not None and is_due
-            ):
-                return self._sample(moment, self._news_at or look.time, self._clearest(moment), is_new=True)
-            if elapsed >= np.clip(self.kept.look.time - self._moving_since, 2.0, LONGEST_STRIDE):
-                return self._sample(moment, look.time, look, is_new=False)
-        if is_due and moment.until is not None:
-            pace = (look.sketch.novelty(self.kept.look.sketch) / _BUSY_NOVELTY) ** 2
-            if pace * (moment.until - self.kept.look.time) > self._settings.shortest_event:
-                return self._sample(moment, look.time, look, is_new=False)
-        return None
+        trail = _touching(stirred, was_moving)
+        is_news = (differs & ~trail).sum() > _SIDE_EFFECTS * trail.sum()
+        self._news_at = (self._news_at or look.time) if is_news else None
+        has_settled = _has_settled(moment) and look.time - self.kept.start >= _SHORTEST_STRIDE
+        if has_settled or (is_news and self._is_last_chance(moment)):
+            return self._news(moment, self._news_at or look.time)
+        stride = min(max(_FIRST_STRIDE, self.kept.look.time - self.moving_since), LONGEST_STRIDE)
+        return self._sample(moment, look.time, look) if look.time - self.kept.look.time >= stride else None
 
-    def _clearest(self, moment: Moment) -> Look:
-        """The last look of the next moment that still shows what this one shows."""
-        look, calm = moment.look, ~moment.restless
-        news = self._differs(look, moment) & calm
-        clearest = look
+    def _for_novelty(self, moment: Moment) -> Sample | None:
+        """The more of the picture is new, restless or not, the sooner it is sampled."""
+        look = moment.look
+        if moment.until is None or not self._is_last_chance(moment) or not self._differs(look, moment).any():
+            return None
+        pace = (look.sketch.novelty(self.kept.look.sketch) / _BUSY_NOVELTY) ** 2
+        is_due = pace * (moment.until - self.kept.look.time) > self._settings.shortest_event
+        return self._sample(moment, look.time, look) if is_due else None
+
+    def _is_last_chance(self, moment: Moment) -> bool:
+        """Whether an event that began just after the kept sample may be over by the next look."""
+        return moment.until is None or moment.until - self.kept.look.time > self._settings.shortest_event + _ROUNDING
+
+    def _news(self, moment: Moment, start: float) -> Sample:
+        """A sample from the last look of the next moment that still shows what this one shows."""
+        self.moving_since = start
+        calm = ~moment.restless
+        extent = (self._differs(moment.look, moment) & calm).sum()
+        clearest = moment.look
         for later in moment.ahead:
-            is_soon = later.time - look.time <= _SETTLING_SECONDS
-            if not is_soon or later.novelty > 0.2 or (self._differs(later, moment) & calm).sum() < 0.8 * news.sum():
+            is_soon = later.time - moment.look.time <= _SETTLING_SECONDS and later.arrival.novelty < _BUSY_NOVELTY / 2
+            if not is_soon or (self._differs(later, moment) & calm).sum() < _STILL_SHOWN * extent:
                 break
             clearest = later
-        return clearest
+        return self._sample(moment, start, clearest)
+
+    def _sample(self, moment: Moment, start: float, look: Look) -> Sample:
+        cut = self._cut_at is not None
+        is_still = cut or _has_settled(moment) or not moment.unusual(look).any()
+        return Sample(start, look, cut, float(self._differs(look, moment).mean()), is_still, moment.restless)
+
+    def _difference(self, look: Look, moment: Moment) -> Plane:
+        return look.sketch.difference(self.kept.look.sketch, shaky=moment.shaky)
 
     def _differs(self, look: Look, moment: Moment) -> Cells:
-        return changed(look.sketch.difference(self.kept.look.sketch, shaky=moment.shaky), self._settings.contrast)
+        return changed(self._difference(look, moment), self._settings.contrast)
 
-    def _sample(self, moment: Moment, start: float, look: Look, *, is_new: bool) -> Sample:
-        cut = self._cut_at is not None
-        return Sample(start, look, cut, float(self._differs(look, moment).mean()), is_new, moment.restless)
+
+def _has_settled(moment: Moment) -> bool:
+    """Whether the picture is seen to keep still for a while, outside the restless zones."""
+    if not moment.ahead:
+        return False
+    soon = [look for look in moment.ahead if look.time - moment.look.time <= _CALM_SECONDS]
+    if not soon and moment.ahead[0].after_skip:
+        soon = [moment.ahead[0]]
+    return not any(moment.unusual(look).any() for look in soon)
 
 
 def _touching(cells: Cells, seeds: Cells) -> Cells:

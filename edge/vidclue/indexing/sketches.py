@@ -16,6 +16,8 @@ Cells: TypeAlias = NDArray[np.bool_]
 
 CELL = 4
 _LONGEST_SIDE = 480
+# Changes within this share of the picture's width belong to one thing.
+_NEAR = 0.03
 _HIGHEST_THRESHOLD = 40
 _NOISE_MARGIN = 3
 _SHAKE_PIXELS = 3
@@ -48,9 +50,9 @@ class Sketch:
         half = len(colour) // 2
         return np.maximum(_cell_peaks(luma, CELL), np.maximum(colour[:half], colour[half:]))
 
-    def novelty(self, other: "Sketch") -> float:
+    def novelty(self, other: "Sketch", contrast: int = _OUTLINE_CONTRAST) -> float:
         """The share of the picture that differs at a glance."""
-        return float((cv2.absdiff(self._outline, other._outline).max(axis=2) > _OUTLINE_CONTRAST).mean())
+        return float((cv2.absdiff(self._outline, other._outline).max(axis=2) > contrast).mean())
 
     def palette_distance(self, other: "Sketch") -> float:
         """The share of the picture that would have to change colour to match. Movement hardly affects it."""
@@ -112,6 +114,16 @@ def changed(difference: Plane, contrast: int) -> Cells:
     some = difference[::2, ::2].ravel()
     noise = int(np.partition(some, some.size // 2)[some.size // 2])
     return difference > max(contrast, min(_NOISE_MARGIN * noise, _HIGHEST_THRESHOLD))
+
+
+def near(cells: Cells) -> Cells:
+    """The cells, and those within reach of them."""
+    side = 2 * reach(cells) + 1
+    return np.asarray(cv2.dilate(cells.view(np.uint8), np.ones((side, side), np.uint8)), np.uint8).view(bool)
+
+
+def reach(cells: NDArray[np.generic]) -> int:
+    return max(1, round(_NEAR * max(cells.shape)))
 
 
 def _range(plane: Plane, reach: int) -> tuple[MatLike, MatLike]:

@@ -14,6 +14,7 @@ from av.stream import Disposition, Stream
 
 from vidclue.errors import MediaError
 from vidclue.media.packets import demux, demux_retimed, has_steady_clock, seconds
+from vidclue.media.schedule import has_plain_anchors
 from vidclue.records import Span
 
 MAX_HOURS = 48
@@ -49,6 +50,8 @@ class Recording:
     """The range after `duration` that a truncated file has lost."""
     seekable: bool = True
     """False where timestamps are absent or restart, so that times must be counted from the start of the file."""
+    plain_anchors: bool = False
+    """Whether the picture is known to decode exactly without its B-frames."""
 
     @property
     def has_picture(self) -> bool:
@@ -89,10 +92,10 @@ def open_container(path: Path, device: HWAccel | None = None) -> InputContainer:
         raise MediaError(path, f"{cause} If it is one, check that it was copied whole.") from error
 
 
-def open_decoder(path: Path, stream: av.VideoStream, threads: int) -> av.VideoCodecContext:
+def open_decoder(path: Path, stream: av.VideoStream, threads: int, *, deblock: bool = True) -> av.VideoCodecContext:
     """The stream's decoder, which refuses frames past the size limit even if the header hid them."""
     decoder = stream.codec_context
-    decoder.options = {"max_pixels": str(MAX_PIXELS)}
+    decoder.options = {"max_pixels": str(MAX_PIXELS), "skip_loop_filter": "default" if deblock else "all"}
     decoder.thread_count, decoder.thread_type = threads, "AUTO"
     try:
         decoder.open()
@@ -111,6 +114,7 @@ def probe(path: Path) -> Recording:
             raise MediaError(path, "it holds no sound or picture that can be decoded. Convert it to MP4.")
         origin = (container.start_time or 0) / av.time_base
         stated_end = origin + (container.duration or 0) / av.time_base
+        first = next(demux(container, video), None) if video and video.codec_context.name == "h264" else None
         seekable = has_steady_clock(container)
         end = _end_after_seek(container, streams, stated_end) if seekable else None
         if end is None:
@@ -133,6 +137,7 @@ def probe(path: Path) -> Recording:
             recorded_at=_creation_time(container),
             missing=Span(end - origin, stated_end - origin) if truncated else None,
             seekable=seekable,
+            plain_anchors=first is not None and has_plain_anchors(first),
         )
 
 

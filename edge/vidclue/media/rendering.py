@@ -1,6 +1,8 @@
 """A decoded frame as a player shows it: upright, with square pixels, one field, and colours for an ordinary screen."""
 
+from collections import defaultdict
 from functools import cache
+from typing import TypeVar
 
 import av
 import cv2
@@ -20,19 +22,21 @@ _BT2020_TO_BT709 = np.array(
 )
 _HIGHLIGHT_KNEE = 0.6
 
+_Value = TypeVar("_Value", bound=np.generic)
+
 
 class Renderer:
-    """Converts the frames of one stream. It keeps its scaler between frames, so it is for one thread."""
+    """Converts the frames of one stream. It keeps its scalers between frames, so it is for one thread."""
 
     def __init__(self, stream: av.VideoStream) -> None:
         self._stream = stream
-        self._reformatter = VideoReformatter()
+        self._reformatters: defaultdict[int, VideoReformatter] = defaultdict(VideoReformatter)
         self._reducer = VideoReformatter()
         self._aspects = {(stream.width, stream.height): float(stream.sample_aspect_ratio or 1)}
         self._turn: NDArray[np.int32] | None = None
 
     def notice(self, frame: av.VideoFrame, decoder: av.VideoCodecContext) -> None:
-        """Take the shape and orientation of a frame that has just been decoded. Later, the decoder may have moved on."""
+        """Take the shape and orientation of a frame just decoded, before the decoder moves on."""
         size = (frame.width, frame.height)
         if size not in self._aspects:
             self._aspects[size] = float(decoder.sample_aspect_ratio or 1)
@@ -55,20 +59,24 @@ class Renderer:
         scale = min(1.0, longest_side / max(shown_width, frame.height))
         width, height = max(1, round(shown_width * scale)), max(1, round(frame.height * scale))
         is_hdr = frame.color_trc in (_PQ, _HLG)
-        pixels = self._reformatter.reformat(
-            frame,
-            width,
-            frame.height if frame.interlaced_frame else height,
-            "rgb48le" if is_hdr else "rgb24",
-            interpolation="AREA",
-            threads=1,
-        ).to_ndarray()
+        pixels = (
+            self._reformatters[longest_side]
+            .reformat(
+                frame,
+                width,
+                frame.height if frame.interlaced_frame else height,
+                "rgb48le" if is_hdr else "rgb24",
+                interpolation="AREA",
+                threads=1,
+            )
+            .to_ndarray()
+        )
         if frame.interlaced_frame:
             pixels = cv2.resize(pixels[::2], (width, height), interpolation=cv2.INTER_AREA)
         image = _tone_map(pixels, frame.color_trc) if is_hdr else pixels.astype(np.uint8, copy=False)
         return np.ascontiguousarray(self.upright(image))
 
-    def upright(self, pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    def upright(self, pixels: NDArray[_Value]) -> NDArray[_Value]:
         """Turn and mirror an array that is laid out like the stored picture."""
         assert self._turn is not None
         (a, b), (c, d) = self._turn[:2, :2].tolist()

@@ -1,20 +1,25 @@
 """Which packets deserve decoding, judged by their times and sizes alone."""
 
+import math
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from statistics import median
 
 import av
 
-LOOK_STEP = 0.39
-"""Seconds between looks at the picture: just under 0.4, which is a whole number of frames at most rates."""
+LOOK_STEP = 0.5
+"""The most seconds between looks at the picture, except at the end of a costly group."""
 
+_ROUNDING = 0.01
 _LARGEST_GROUP_BYTES = 32 << 20
 _LARGEST_GROUP_PACKETS = 2000
 # Below this many bytes a second, video decodes so fast that leaving any of it out is not worth the coarser times.
 _COSTLY_BYTE_RATE = 25_000
 _STANDS_OUT = 2.0
+_X264_WITH_ONE_REFERENCE = re.compile(rb"x264 - core \d+[ -~]* ref=1 ")
+_H264_IDR_SLICE = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +45,7 @@ class Plan:
 
     coded: list[Coded]
     times: list[float]
+    skips_end: bool = False
 
 
 def groups(stream: Iterable[Coded], end: float) -> Iterator[Group]:
@@ -59,37 +65,58 @@ def groups(stream: Iterable[Coded], end: float) -> Iterator[Group]:
         yield Group(held, None)
 
 
-def plan(group: Group, last_look: float, end: float, longest_gap: float) -> Plan:
+def has_plain_anchors(first: av.Packet) -> bool:
+    """Whether a stream's first packet vouches that each P-frame refers only to the P-frame before it.
+
+    x264 writes its settings there, and that is how its fast presets work, which screen recorders use.
+    """
+    return bool(_X264_WITH_ONE_REFERENCE.search(memoryview(first)[:2048]))
+
+
+def plan(group: Group, last_look: float, end: float, longest_gap: float, *, plain_anchors: bool) -> Plan:
     """Look every `LOOK_STEP`, but leave out the last `longest_gap` seconds of a costly group where nothing stands out.
 
-    No later frame depends on the end of a group, so it is the only stretch that can be left out whole.
+    No later frame depends on the end of a group, so that can be left out whole.
     """
     highs = accumulate((coded.time for coded in group.coded), max)
-    # A frame that shows after all those decoded before it is one that others refer to, so looking at it is free.
+    # An anchor shows after all that were decoded before it. Other frames depend on it, so looking at it is free.
     anchors = [coded for coded, high in zip(group.coded, highs, strict=True) if coded.time == high]
-    times = [time for time in _look_times(group, {coded.time for coded in anchors}, last_look) if time < end]
-    if group.next_keyframe is not None and _is_costly(group, group.next_keyframe):
-        needed = max(group.next_keyframe - longest_gap - 0.01, _last_standout(anchors))
+    anchor_times = {coded.time for coded in anchors}
+    times = [time for time in _look_times(group, anchor_times, last_look) if time < end]
+    if group.next_keyframe is None:
+        return Plan(_up_to(group.coded, end), times)
+    if not times:
+        return Plan([], [])
+    skips_end = _is_costly(group, group.next_keyframe)
+    if skips_end:
+        needed = max(group.next_keyframe - longest_gap - _ROUNDING, _last_standout(anchors))
         times = times[: sum(time < needed for time in times) + 1]
-    elif times or (group.next_keyframe is None and group.coded[0].time < end):
-        past_end = (place for place, coded in enumerate(group.coded) if coded.time > end + longest_gap)
-        last = max((place for place, coded in enumerate(group.coded) if coded.time in times[-1:]), default=0)
-        return Plan(group.coded[: max(last + 1, next(past_end, len(group.coded)))], times)
-    last = max((place for place, coded in enumerate(group.coded) if times and coded.time <= times[-1]), default=-1)
-    return Plan(group.coded[: last + 1], times)
+    only_anchors = plain_anchors and _keeps_the_settings(anchors[0].packet) and anchor_times.issuperset(times)
+    return Plan(_up_to(anchors if only_anchors else group.coded, times[-1] if skips_end else end), times, skips_end)
+
+
+def _up_to(packets: list[Coded], time: float) -> list[Coded]:
+    """The packets as far as the last that shows by `time`."""
+    return packets[: max((place + 1 for place, coded in enumerate(packets) if coded.time <= time), default=0)]
 
 
 def _look_times(group: Group, anchors: set[float], last_look: float) -> Iterator[float]:
-    first = group.coded[0]
+    """As few frames as keep the gaps within the step, and anchors wherever those are close enough together."""
     shown = sorted(coded.time for coded in group.coded if not coded.packet.is_discard)
+    edges = [last_look, *sorted(anchors)]
+    sparse = [(a, b) for a, b in pairwise(edges) if b - a > LOOK_STEP + _ROUNDING]
+    candidates = [time for time in shown if time in anchors or any(a < time < b for a, b in sparse)]
     # Encoders put keyframes at cuts, so a look there gets the time of the cut exactly.
-    key = first.time if first.packet.is_keyframe and len(group.coded) > 3 else None
-    for time, until in zip(shown, [*shown[1:], group.next_keyframe], strict=False):
-        step = LOOK_STEP if time in anchors else 1.3 * LOOK_STEP
-        stays = until is None or until - time >= LOOK_STEP
-        if time - last_look >= step or (time > last_look and (stays or time == key)):
+    key = group.coded[0].time if len(group.coded) > 3 else None
+    for time, following in pairwise([*candidates, math.inf if group.next_keyframe is None else group.next_keyframe]):
+        if time > last_look and (following - last_look > LOOK_STEP + _ROUNDING or time == key):
             last_look = time
             yield time
+
+
+def _keeps_the_settings(keyframe: av.Packet) -> bool:
+    """Whether an H.264 keyframe opens with its picture. In a joined file, it may bring another encoder's headers."""
+    return keyframe.size > 4 and memoryview(keyframe)[4] & 0x1F == _H264_IDR_SLICE
 
 
 def _is_costly(group: Group, until: float) -> bool:

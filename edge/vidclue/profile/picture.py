@@ -15,6 +15,6 @@ class PictureSettings(Section):
     contrast: int = Field(default=12, ge=4, le=100)
     """The least difference, in levels out of 255, that counts as a change. Noise raises it."""
     read_text: bool = True
-    thumbnail_mb_per_hour: float = Field(default=7.5, ge=1, le=1000)
+    thumbnail_mb_per_hour: float = Field(default=7.0, ge=1, le=1000)
     decoder: Decoder = "auto"
     """`auto` takes a video decoding device if there is one, unless `runtime.device` is `cpu`."""
