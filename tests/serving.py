@@ -1,10 +1,13 @@
 """Servers for tests, on loopback or in memory."""
 
+import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from threading import Thread
 
+import uvicorn
 from starlette.testclient import TestClient
 
 from vidclue.server.app import create_app
@@ -18,6 +21,20 @@ def client_of(library, *folders, **settings):
     """Use it in a `with` block, which starts and stops the server."""
     app = create_app(library, Settings(TOKEN, folders, **settings))
     return TestClient(app, "http://localhost", headers=BEARER)
+
+
+@contextmanager
+def listening(library):
+    """The address of a server on loopback, in a thread."""
+    server = uvicorn.Server(uvicorn.Config(create_app(library, Settings(TOKEN)), log_level="warning", ws="none"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = Thread(target=server.run, args=[[listener]])
+        thread.start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            thread.join()
 
 
 @contextmanager

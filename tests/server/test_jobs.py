@@ -81,13 +81,15 @@ def test_cancelling_stops_only_that_job(running, tmp_path):
             jobs.get(first.id)
 
 
-def test_a_crash_fails_its_job_and_the_next_one_runs(running, indexers, tmp_path):
+def test_a_crash_fails_its_job_until_a_restart_and_the_next_one_runs(running, indexers, tmp_path):
     with running() as jobs:
         crashing, _ = (jobs.submit(tmp_path / name) for name in "ab")
         wait_for_states(jobs, "running", "queued")
         indexers[0].outcomes.put(None)
         wait_for_states(jobs, "failed", "running")
         assert "stopped abruptly" in jobs.get(crashing.id).errors[0]
+    with running() as jobs:
+        assert jobs.all()[0].id == crashing.id
 
 
 def test_unfinished_jobs_survive_a_restart_that_serves_their_folder(running, tmp_path):

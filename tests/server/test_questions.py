@@ -1,12 +1,13 @@
 import base64
 import json
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from http.client import HTTPConnection
 from threading import Event
 
 import pytest
-from serving import client_of
+from serving import BEARER, client_of, eventually, listening
 
-from vidclue.errors import ModelError
+from vidclue.errors import CancelledError, ModelError
 from vidclue.records import Answer, Step
 
 QUESTION = {"question": "How many kilograms does the satellite weigh?"}
@@ -76,3 +77,24 @@ def test_a_full_queue_answers_429_and_holds_up_nothing_else(library, monkeypatch
         assert client.get("/api/videos").status_code == 200
         release.set()
         assert [response.result().status_code for response in responses] == [200] * 9
+
+
+@pytest.mark.parametrize("route", ["ask", "ask/stream"])
+def test_a_question_stops_when_its_client_leaves(library, monkeypatch, route):
+    started, stopped = Event(), Event()
+
+    def ask(question, on_step, **_):
+        started.set()
+        try:
+            eventually(lambda: on_step(Step("observe", "")), patience=30)
+        except CancelledError:
+            stopped.set()
+            raise
+
+    monkeypatch.setattr(library, "ask", ask)
+    with listening(library) as address:
+        client = HTTPConnection(address.removeprefix("http://"))
+        client.request("POST", f"/api/{route}", json.dumps(QUESTION), {**BEARER, "Content-Type": "application/json"})
+        assert started.wait(30)
+        client.close()
+        assert stopped.wait(30)

@@ -1,18 +1,16 @@
 """Schemathesis finds no server error, and no response that the OpenAPI schema does not describe."""
 
 import os
-import socket
-from threading import Thread
+import shutil
 
 import pytest
 import schemathesis
-import uvicorn
 from hypothesis import HealthCheck, given, settings, strategies
+from real_models import require_models
 from schemathesis import checks
-from serving import BEARER, TOKEN
+from serving import BEARER, listening
 
-from vidclue.server.app import create_app
-from vidclue.server.services import Settings
+from vidclue import Library
 
 EXAMPLES = int(os.environ.get("SCHEMATHESIS_EXAMPLES", "15"))
 SAMPLE = 1
@@ -20,16 +18,12 @@ CHECKS = [checks.not_a_server_error, checks.status_code_conformance, checks.resp
 
 
 @pytest.fixture(scope="module")
-def api(sample_library):
-    app = create_app(sample_library, Settings(TOKEN))
-    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none"))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        thread = Thread(target=server.run, args=[[listener]])
-        thread.start()
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}/openapi.json"
-        yield schemathesis.openapi.from_url(url, headers=BEARER)
-        server.should_exit = True
-        thread.join()
+def api(sample_index, tmp_path_factory):
+    """On a library of its own, since some of the uploads that schemathesis makes up are real GIFs."""
+    require_models()
+    folder = shutil.copytree(sample_index, tmp_path_factory.mktemp("fuzzed") / "library")
+    with Library(folder) as library, listening(library) as address:
+        yield schemathesis.openapi.from_url(f"{address}/openapi.json", headers=BEARER)
 
 
 @pytest.mark.parametrize("mode", schemathesis.GenerationMode)

@@ -23,6 +23,7 @@ def test_media_takes_range_requests(client, sample_video):
     response = client.get("/api/videos/1/media", headers={"Range": "bytes=100-199"})
     assert response.status_code == 206
     assert response.content == sample_video.read_bytes()[100:200]
+    assert client.head("/api/videos/1/media").headers["accept-ranges"] == "bytes"
     assert client.get("/api/videos/1/media", headers={"Range": "bytes=99999999-"}).status_code == 416
 
 

@@ -33,8 +33,13 @@ _BROWSER_SOUND = {"aac", "mp3", "opus", "vorbis", "flac", "pcm_s16le"}
 _Frame = TypeVar("_Frame", av.VideoFrame, av.AudioFrame)
 
 
-def cut_clip(path: Path, span: Span, output: BinaryIO, longest_side: int = MAX_WIDTH) -> None:
-    """Write what a player shows during `span`, with every sound track. A span that runs past the end stops there."""
+def cut_clip(
+    path: Path, span: Span, output: BinaryIO, longest_side: int = MAX_WIDTH, check: Callable[[], None] = lambda: None
+) -> None:
+    """Write what a player shows during `span`, with every sound track. A span that runs past the end stops there.
+
+    `check` is called as the work goes on, and raises to cancel it.
+    """
     recording = probe(path)
     if span.start >= recording.duration:
         raise InputError(f"{path}: it ends at {clock(recording.duration)}. Choose a range that starts before that.")
@@ -46,6 +51,7 @@ def cut_clip(path: Path, span: Span, output: BinaryIO, longest_side: int = MAX_W
         tracks += [_sound_track(clip, recording, index, span) for index in recording.audio_streams]
         # Merging starts every track, which adds its stream, before the first packet fixes the header.
         for packet in heapq.merge(*tracks, key=lambda packet: float((packet.dts or 0) * packet.time_base)):
+            check()
             clip.mux(packet)
 
 

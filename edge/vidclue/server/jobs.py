@@ -105,10 +105,9 @@ class Jobs:
         """Stop a job, or take one that has ended off the list."""
         with self._changed:
             job = self.get(job_id)
-            if job.ended:
-                del self._jobs[job.id]
-                return
             self._end(replace(job, state="cancelled"))
+            if job.ended:
+                self._jobs.pop(job.id, None)
             if job.state == "running":
                 self._interrupt()
             else:
@@ -128,14 +127,13 @@ class Jobs:
             outcome = indexer.index(job.path, partial(self._advance, job.id))
             with self._changed:
                 is_ours = self._is_running(job.id)
-                if is_ours and self._closing:
-                    break
                 if is_ours:
                     self._finish(self._jobs[job.id], outcome)
                 keep = is_ours and outcome and any(job.state == "queued" for job in self.all())
             if not keep:
                 self._dismiss_indexer()
-            self._on_end(job.path)
+            if not self._file(job).exists():
+                self._on_end(job.path)
         self._dismiss_indexer()
 
     def _take(self) -> tuple[Job, Indexer] | None:
@@ -156,8 +154,10 @@ class Jobs:
 
     def _finish(self, job: Job, outcome: Outcome | None) -> None:
         if outcome is None:
-            cause = "indexing stopped abruptly, perhaps for lack of memory. What was finished is kept: add it again."
-            outcome = Outcome(errors=(f"{job.path}: {cause}",))
+            # Its file stays: the machine may be shutting down, and have stopped that process before this one.
+            cause = "indexing stopped abruptly, perhaps for lack of memory. Add it again, or restart the server."
+            self._jobs[job.id] = replace(job, state="failed", file="", errors=(f"{job.path}: {cause}",))
+            return
         job = replace(job, video_ids=outcome.video_ids, errors=outcome.errors, notes=outcome.notes)
         self._end(replace(job, state="failed") if job.errors else replace(job, state="done", progress=1.0))
 

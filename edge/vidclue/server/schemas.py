@@ -29,24 +29,24 @@ class Strict(BaseModel):
 
 
 class Where(Strict):
-    video_id: int | None = Field(None, description="Only this video.")
-    folder: Words | None = Field(None, description="Only the videos in this folder.")
+    video_id: int | None = Field(default=None, description="Only this video.")
+    folder: Words | None = Field(default=None, description="Only the videos in this folder.")
     start: Time = None
     end: Time = None
 
 
 class Question(Where):
     question: Words
-    options: list[Words] = Field([], max_length=26, description="The choices of a multiple-choice question.")
-    budget: float | None = Field(None, gt=0, le=300, description="Seconds to spend. By default, the profile's.")
+    options: list[Words] = Field(default=[], max_length=26, description="The choices of a multiple-choice question.")
+    budget: float | None = Field(default=None, gt=0, le=300, description="Seconds to spend. By default, the profile's.")
     route: Literal["auto"] | Route = "auto"
 
 
 class Search(Where):
     query: Words = ""
-    image: Base64Bytes | None = Field(None, description="A JPEG or PNG picture to look for, in Base64.")
-    sources: list[Source] = Field(list(SOURCES), min_length=1)
-    limit: int = Field(10, ge=1, le=200)
+    image: Base64Bytes | None = Field(default=None, description="A JPEG or PNG picture to look for, in Base64.")
+    sources: list[Source] = Field(default=list(SOURCES), min_length=1)
+    limit: int = Field(default=10, ge=1, le=200)
 
 
 class NewJob(Strict):

@@ -24,11 +24,11 @@ def answer_html(answer: Answer, picture: Callable[[Video, float], bytes | None])
     )
     templates.filters.update(clock=clock, frame=frame, recorded=_recorded)
     moments = answer.citations or answer.closest
-    videos = dict.fromkeys(moment.video for moment in (*moments, *answer.belief))
+    videos = dict.fromkeys([moment.video for moment in moments] + [part.video for part in answer.belief])
     page = templates.get_template("report.html").render(answer=answer, moments=moments, videos=videos)
     return page.encode(errors="xmlcharrefreplace")
 
 
 def _recorded(citation: Citation) -> str:
     began = citation.video.recorded_at
-    return f"{began + timedelta(seconds=citation.start):%Y-%m-%d %H:%M:%S}" if began else ""
+    return f"{(began + timedelta(seconds=citation.start)).astimezone():%Y-%m-%d %H:%M:%S %Z}" if began else ""

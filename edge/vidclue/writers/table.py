@@ -32,7 +32,7 @@ def _row(hit: Citation) -> tuple[str | float, ...]:
         f"{hour}:{minute:02}:{second:02}",  # Without the hour, a spreadsheet reads 1:05 as 65 minutes.
         round(hit.start, 3),
         round(hit.end, 3),
-        (began + timedelta(seconds=hit.start)).isoformat(" ", "seconds") if began else "",
+        f"{(began + timedelta(seconds=hit.start)).astimezone():%Y-%m-%d %H:%M:%S}" if began else "",
         hit.source,
         round(hit.score, 4),
         _as_text(hit.text),

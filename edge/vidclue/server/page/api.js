@@ -1,6 +1,7 @@
 // Talks to the server. The token lives in this origin's storage: a cookie would also go to the host's other ports.
 
 const TOKEN = "vidclue-token";
+const RETRIES_WHEN_BUSY = 8;
 const UNREACHABLE = "The server does not answer. Is vidclue serve still running?";
 
 export const hasToken = () => localStorage.getItem(TOKEN) !== null;
@@ -15,11 +16,15 @@ function refusal(status, body) {
   return new Error(body?.detail ?? `The server answered with status ${status}.`);
 }
 
-export async function request(path, { method = "GET", body, signal } = {}) {
+export async function request(path, { method = "GET", body, signal } = {}, retries = RETRIES_WHEN_BUSY) {
   const headers = { Authorization: authorization(), "Content-Type": "application/json" };
   const response = await fetch(`api/${path}`, { method, headers, signal, body: JSON.stringify(body) }).catch((error) => {
     throw signal?.aborted ? error : new Error(UNREACHABLE);
   });
+  if (response.status === 429 && retries) {
+    await new Promise((resume) => setTimeout(resume, 300 + 700 * Math.random()));
+    return request(path, { method, body, signal }, retries - 1);
+  }
   if (!response.ok) throw refusal(response.status, await response.json().catch(() => null));
   return response;
 }

@@ -1,16 +1,17 @@
 """Searching and asking."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from threading import Event
+from collections.abc import AsyncIterator, Callable
+from functools import partial
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 
-from vidclue.errors import CancelledError, VidclueError
+from vidclue.errors import VidclueError
 from vidclue.library import jsonform
-from vidclue.records import Answer, Step
+from vidclue.records import Step
 from vidclue.server import schemas
+from vidclue.server.departure import while_connected
 from vidclue.server.services import Served, Services
 from vidclue.writers.markers import hits_otio
 from vidclue.writers.table import hits_csv
@@ -41,14 +42,14 @@ async def search_as_markers(asked: schemas.Search, served: Served) -> Response:
 
 
 @router.post("/ask")
-async def ask(asked: schemas.Question, served: Served) -> schemas.ExplainedAnswer:
-    return _explained(await served.questions.run(lambda: served.collection.ask(asked)))
+async def ask(asked: schemas.Question, request: Request, served: Served) -> schemas.ExplainedAnswer:
+    return await _answer(asked, request, served, lambda step: None)
 
 
 @router.post("/ask/stream", response_class=JsonLines, responses={200: {"model": schemas.Event}})
-async def ask_with_steps(asked: schemas.Question, served: Served) -> Response:
+async def ask_with_steps(asked: schemas.Question, request: Request, served: Served) -> Response:
     """One JSON object on each line, as the work goes on. Closing the connection stops it."""
-    events = _events(asked, served)
+    events = _events(asked, request, served)
     # A full queue or a bad question is known before the first step, in time to set the status.
     first = await anext(events)
 
@@ -63,28 +64,31 @@ async def ask_with_steps(asked: schemas.Question, served: Served) -> Response:
     return JsonLines(lines(), headers={"X-Accel-Buffering": "no"})
 
 
-async def _events(asked: schemas.Question, served: Services) -> AsyncIterator[schemas.Event]:
+async def _events(asked: schemas.Question, request: Request, served: Services) -> AsyncIterator[schemas.Event]:
     loop = asyncio.get_running_loop()
     steps: asyncio.Queue[Step | None] = asyncio.Queue()
-    abandoned = Event()
-
-    def on_step(step: Step) -> None:
-        if abandoned.is_set():
-            raise CancelledError("The client has gone.")
-        loop.call_soon_threadsafe(steps.put_nowait, step)
-
-    answering = asyncio.create_task(served.questions.run(lambda: served.collection.ask(asked, on_step)))
+    answering = asyncio.create_task(
+        _answer(asked, request, served, partial(loop.call_soon_threadsafe, steps.put_nowait))
+    )
     answering.add_done_callback(lambda _: steps.put_nowait(None))
     try:
         while step := await steps.get():
             yield schemas.Event(step=schemas.Step(**jsonform.step(step)))
-        yield schemas.Event(result=_explained(await answering))
+        yield schemas.Event(result=await answering)
     finally:
-        abandoned.set()
         answering.cancel()
 
 
-def _explained(answer: Answer) -> schemas.ExplainedAnswer:
+async def _answer(
+    asked: schemas.Question, request: Request, served: Services, tell: Callable[[Step], object]
+) -> schemas.ExplainedAnswer:
+    async with while_connected(request) as check:
+
+        def on_step(step: Step) -> None:
+            check()
+            tell(step)
+
+        answer = await served.questions.run(lambda: served.collection.ask(asked, on_step))
     return schemas.ExplainedAnswer(**jsonform.answer(answer, explain=True))
 
 

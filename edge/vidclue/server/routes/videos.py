@@ -4,7 +4,7 @@ import io
 import mimetypes
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import FileResponse
 from pydantic import Field
 
@@ -14,6 +14,7 @@ from vidclue.media.clips import cut_clip, suits_browsers
 from vidclue.media.recording import MAX_HOURS
 from vidclue.records import Span, Video
 from vidclue.server import schemas
+from vidclue.server.departure import while_connected
 from vidclue.server.services import Served, Services
 
 LONGEST_CLIP = 300
@@ -99,13 +100,20 @@ async def get_media(video_id: int, served: Served) -> Response:
 
 @router.get("/{video_id}/clip", **_binary("video/mp4"))
 async def get_clip(
-    video_id: int, served: Served, start: Seconds, end: Seconds, size: Annotated[int, Query(ge=16, le=3840)] = 1920
+    video_id: int,
+    request: Request,
+    served: Served,
+    start: Seconds,
+    end: Seconds,
+    size: Annotated[int, Query(ge=16, le=3840)] = 1920,
 ) -> Response:
     """A range as H.264 and AAC, no larger than `size` on its longer side. It is made in memory and not kept."""
     if end - start > LONGEST_CLIP:
         raise InputError(f"The range is longer than the limit of {LONGEST_CLIP} seconds. Use `vidclue clip` for it.")
     clip = io.BytesIO()
-    await served.clips.run(lambda: cut_clip(served.collection.playable(video_id).path, Span(start, end), clip, size))
+    video = await served.reads.run(lambda: served.collection.playable(video_id))
+    async with while_connected(request) as check:
+        await served.clips.run(lambda: cut_clip(video.path, Span(start, end), clip, size, check))
     return Response(clip.getbuffer(), media_type="video/mp4")
 
 
