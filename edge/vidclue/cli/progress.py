@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-import time
+from time import monotonic
 from typing import TYPE_CHECKING, Self
 
 from vidclue.cli.printing import one_line, tell
@@ -23,7 +23,7 @@ class ProgressBar:
     def __init__(self) -> None:
         self._display: Display | None = None
         self._first: Progress | None = None
-        self._began = self._logged = time.monotonic()
+        self._began = self._logged = monotonic()
 
     def __enter__(self) -> Self:
         return self
@@ -32,7 +32,7 @@ class ProgressBar:
         self.clear()
 
     def __call__(self, progress: Progress) -> None:
-        now = time.monotonic()
+        now = monotonic()
         if self._first is None or self._first.phase != progress.phase:
             self._first, self._began = progress, now
         label = f"{progress.phase.capitalize()} {one_line(progress.path.name)}"
