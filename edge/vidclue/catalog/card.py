@@ -35,7 +35,7 @@ class Checksum(Record):
             return cls(size=path.stat().st_size, sha256=hashlib.file_digest(file, "sha256").hexdigest())
 
     @classmethod
-    def of_bytes(cls, data: bytes) -> "Checksum":
+    def of_bytes(cls, data: bytes | memoryview) -> "Checksum":
         return cls(size=len(data), sha256=hashlib.sha256(data).hexdigest())
 
     def matches(self, path: Path, *, thorough: bool = False) -> bool:

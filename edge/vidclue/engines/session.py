@@ -27,14 +27,9 @@ class Request(Protocol):
     def run(self, inputs: Inputs) -> Outputs:
         """Inputs that are left out keep their last value. Nothing is copied: outputs last until the next call."""
 
-    def reset(self) -> None:
-        """Clear the state of a stateful OpenVINO graph."""
-
 
 class Session(Protocol):
     """A loaded graph. Any number of threads may call it."""
-
-    backend: str
 
     def run(self, inputs: Inputs) -> Outputs:
         """The graph's outputs, in order."""
@@ -51,8 +46,8 @@ class Placement:
     workers: int
     threads: int
     """For all workers together."""
-    shapes: Mapping[str, tuple[int, ...]]
-    openvino: Mapping[str, str]
+    cached: bool
+    """Whether its compiled form is worth keeping on disk."""
 
 
 class Sessions:
@@ -97,18 +92,17 @@ class Sessions:
         *,
         prefer: Backend | None = None,
         precision: Precision = "auto",
-        shapes: Mapping[str, tuple[int, ...]] | None = None,
-        openvino: Mapping[str, str] | None = None,
     ) -> Session:
         """Load an ONNX file of the model.
 
         `prefer` keeps a graph of small, quick calls on that backend and the processor, unless the profile says not.
         `precision` is the graph's own need, such as "f32" for one that rounding breaks, and outranks the profile's.
-        `shapes` fixes the shapes of inputs, and `openvino` adds properties: both only tune OpenVINO.
         """
         choice = self.choose(model, prefer)
         precision = next((p for p in (precision, self.settings.precision) if p != "auto"), choice.precision)
-        placement = Placement(choice.device, precision, self.workers, self.threads, shapes or {}, openvino or {})
+        placement = Placement(
+            choice.device, precision, self.workers, self.threads, cached=prefer in (None, choice.backend)
+        )
         try:
             return _load(choice.backend, model, file, placement)
         except ModelError as error:

@@ -24,8 +24,6 @@ def provider_devices() -> tuple[Device, ...]:
 
 
 class OnnxRuntimeSession:
-    backend = "onnxruntime"
-
     def __init__(self, path: Path, placement: Placement) -> None:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
@@ -61,6 +59,3 @@ class _Request:
     def run(self, inputs: Inputs) -> Outputs:
         self._inputs.update(inputs)
         return self._session.run(self._inputs)
-
-    def reset(self) -> None:
-        """ONNX graphs hold no state."""

@@ -1,24 +1,31 @@
 """Sessions on OpenVINO."""
 
 import functools
+import mmap
+import os
 import queue
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import openvino
-import platformdirs
 
+from vidclue.engines.compiled import map_compiled
 from vidclue.engines.devices import INTEL_DEVICES
 from vidclue.engines.session import Inputs, Outputs, Placement, Request
 from vidclue.profile.runtime import Device
 
 _GROUP = 128
 """How many activations share a scale when they are rounded to 8 bits. OpenVINO's own 32 is a fifth slower."""
+_ISA_CAP = "OV_CPU_MAX_ISA"
 
 
 @functools.cache
 def core() -> openvino.Core:
+    # With only oneDNN's instruction set capped, OpenVINO would ask it for kernels that it then refuses.
+    if cap := os.environ.get("ONEDNN_MAX_CPU_ISA"):
+        os.environ.setdefault(_ISA_CAP, cap)
     return openvino.Core()
 
 
@@ -32,34 +39,39 @@ def has_bf16() -> bool:
     return "BF16" in core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
 
 
-def _processor_properties(placement: Placement) -> dict[str, str]:
+def _arithmetic(placement: Placement) -> dict[str, str]:
+    if placement.device != "cpu":
+        return {"INFERENCE_PRECISION_HINT": "f32"} if placement.precision == "f32" else {}
     # Never f16, which OpenVINO would pick on Arm: transformers have activations whose squares overflow it.
-    floats = "bf16" if placement.precision != "f32" and has_bf16() else "f32"
     return {
-        "NUM_STREAMS": str(placement.workers),
-        "INFERENCE_NUM_THREADS": str(max(placement.threads, placement.workers)),
-        "ENABLE_CPU_PINNING": "NO",
-        "INFERENCE_PRECISION_HINT": floats,
+        "INFERENCE_PRECISION_HINT": "bf16" if placement.precision != "f32" and has_bf16() else "f32",
         "DYNAMIC_QUANTIZATION_GROUP_SIZE": str(_GROUP if placement.precision in ("auto", "int8") else 0),
     }
 
 
-def _accelerator_properties(placement: Placement) -> dict[str, str]:
-    # Compiling takes these devices many seconds. On the processor it takes a few tenths, and a cache saves little.
-    properties = {"CACHE_DIR": str(platformdirs.user_cache_path("vidclue", appauthor=False) / "compiled")}
-    return properties | ({"INFERENCE_PRECISION_HINT": "f32"} if placement.precision == "f32" else {})
+def _threading(placement: Placement) -> dict[str, str]:
+    if placement.device != "cpu":
+        return {}
+    threads = max(placement.threads, placement.workers)
+    return {"NUM_STREAMS": str(placement.workers), "INFERENCE_NUM_THREADS": str(threads), "ENABLE_CPU_PINNING": "NO"}
 
 
 class OpenVinoSession:
-    backend = "openvino"
-
     def __init__(self, path: Path, placement: Placement) -> None:
-        graph = core().read_model(path)
-        if placement.shapes:
-            graph.reshape({name: list(shape) for name, shape in placement.shapes.items()})
-        properties = (_processor_properties if placement.device == "cpu" else _accelerator_properties)(placement)
-        device = INTEL_DEVICES.get(placement.device, "CPU")
-        self._compiled = core().compile_model(graph, device, properties | dict(placement.openvino))
+        device, arithmetic = INTEL_DEVICES.get(placement.device, "CPU"), _arithmetic(placement)
+        properties = arithmetic | _threading(placement)
+        compile_graph = functools.partial(core().compile_model, path, device, properties)
+        self._stored = None
+        if placement.cached:
+            hardware = [core().get_property(device, key) for key in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
+            conditions = f"{openvino.__version__} {hardware} {os.environ.get(_ISA_CAP)} {arithmetic}"
+            self._stored = map_compiled(path, conditions, lambda: compile_graph().export_model().getbuffer())
+        if self._stored is None:
+            self._compiled = compile_graph()
+        else:
+            # OpenVINO reads the mapping in place, for as long as the model lives.
+            self._blob = openvino.Tensor(np.frombuffer(self._stored, np.uint8), shared_memory=True)
+            self._compiled = core().import_model(self._blob, device, properties)
         self._idle: queue.SimpleQueue[_Request] = queue.SimpleQueue()
 
     def run(self, inputs: Inputs) -> Outputs:
@@ -69,13 +81,16 @@ class OpenVinoSession:
     @contextmanager
     def request(self) -> Iterator[Request]:
         try:
-            request = self._idle.get_nowait()
+            request, first_use = self._idle.get_nowait(), False
         except queue.Empty:
-            request = _Request(self._compiled.create_infer_request())
+            request, first_use = _Request(self._compiled.create_infer_request()), True
         try:
             yield request
         finally:
             self._idle.put(request)
+        if first_use and self._stored is not None and hasattr(mmap, "MADV_DONTNEED"):
+            # OpenVINO now has most weights in its own layout. Pages that it still reads come back from the file.
+            self._stored.madvise(mmap.MADV_DONTNEED)
 
 
 class _Request:
@@ -86,6 +101,3 @@ class _Request:
     def run(self, inputs: Inputs) -> Outputs:
         self._inputs.update(inputs)  # OpenVINO reads these arrays in place, so they have to stay alive.
         return list(self._request.infer(dict(inputs), share_inputs=True, share_outputs=True).to_tuple())
-
-    def reset(self) -> None:
-        self._request.reset_state()
