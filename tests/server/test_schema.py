@@ -28,30 +28,38 @@ def api(sample_index, tmp_path_factory):
 
 @pytest.mark.parametrize("mode", schemathesis.GenerationMode)
 def test_no_request_breaks_the_server(api, mode):
-    statuses = set()
+    seen = set()
 
     @settings(max_examples=EXAMPLES, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
     @given(strategies.data())
     def fuzz(operation, data):
-        case = aimed_at_the_sample(data.draw(operation.as_strategy(mode)))
-        statuses.add(case.call_and_validate(headers=BEARER, checks=CHECKS, timeout=120).status_code)
+        case = data.draw(operation.as_strategy(mode))
+        if data.draw(strategies.integers(0, 3)) < 3:
+            aim_at_the_sample(case)
+        keep_harmless(case)
+        seen.add((case.path, case.call_and_validate(headers=BEARER, checks=CHECKS, timeout=120).status_code))
 
     for operation in (result.ok() for result in api.get_all_operations()):
         if operation.query or operation.body or "{video_id}" in operation.path or mode.is_positive:
             fuzz(operation)
-    assert statuses >= ({200, 403, 404, 422} if mode.is_positive else {422})
+    status = 200 if mode.is_positive else 422
+    assert seen >= {(path, status) for path in ("/api/ask", "/api/search", "/api/videos/{video_id}/thumbnail")}
 
 
-def aimed_at_the_sample(case):
-    """Random ids would stop at 404, so most requests go to the sample. It must outlive them, and they must be quick."""
+def aim_at_the_sample(case):
+    """Random ids, folders and times would stop nearly every request before it reached the library."""
     if "{video_id}" in case.path:
-        video_id = case.path_parameters["video_id"]
-        if case.method == "DELETE":
-            case.path_parameters["video_id"] = f"{video_id}0"
-        elif isinstance(video_id, int) and video_id % 4 != 3:
-            case.path_parameters["video_id"] = SAMPLE
+        case.path_parameters["video_id"] = SAMPLE
+    if isinstance(case.body, dict):
+        for key in ("video_id", "folder", "start", "end", "image"):
+            case.body.pop(key, None)
+
+
+def keep_harmless(case):
+    """The sample must outlive the run, and each request must be quick."""
+    if "{video_id}" in case.path and case.method == "DELETE":
+        case.path_parameters["video_id"] = f"{case.path_parameters['video_id']}0"
     if case.path.endswith("/clip") and isinstance(case.query, dict):
         case.query["size"] = 16
     if "/ask" in case.path and isinstance(case.body, dict):
         case.body["budget"] = 0.2
-    return case
