@@ -3,11 +3,10 @@
 import math
 from collections.abc import Iterator
 
-import av
 from av.container import InputContainer
 from av.stream import Stream
 
-from vidclue.media.packets import seconds
+from vidclue.media.packets import Packet, seconds
 from vidclue.media.recording import Recording, read_packets
 from vidclue.records import Span
 
@@ -19,7 +18,7 @@ _UNBROKEN = {"flac", "ogg"}
 
 def packets_noting_holes(
     container: InputContainer, recording: Recording, stream: Stream, start: float, holes: list[Span]
-) -> Iterator[av.Packet]:
+) -> Iterator[Packet]:
     """Like `read_packets`. Where both time and bytes are missing between two packets, that range is added to `holes`.
 
     Missing time alone is a paused recorder, or a track that has nothing to say.

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from vidclue.errors import MediaError
 from vidclue.media.holes import packets_noting_holes
 from vidclue.media.mixing import downmix
-from vidclue.media.packets import seconds
+from vidclue.media.packets import Packet, seconds
 from vidclue.media.recording import Recording, open_container, read_packets
 from vidclue.records import Span
 
@@ -84,7 +84,7 @@ def _track_end(recording: Recording, index: int, modified: int) -> float:
 
 
 def _decode(
-    packets: Iterable[av.Packet], recording: Recording, span: Span, damaged: list[Span]
+    packets: Iterable[Packet], recording: Recording, span: Span, damaged: list[Span]
 ) -> Iterator[tuple[float, av.AudioFrame]]:
     """The span's frames with their times. What is lost between them is added to `damaged`."""
     due: float | None = None

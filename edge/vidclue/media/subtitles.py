@@ -14,7 +14,7 @@ from av.subtitles.subtitle import AssSubtitle
 
 from vidclue.errors import MediaError
 from vidclue.media.cues import Cue, spoken_lines
-from vidclue.media.packets import demux, seconds
+from vidclue.media.packets import Packet, demux, seconds
 from vidclue.media.recording import Recording, open_container
 from vidclue.media.sidecars import tags
 from vidclue.records import Span, Utterance
@@ -90,7 +90,7 @@ def _parse(data: bytes, form: str) -> tuple[Utterance, ...]:
         return spoken_lines([cue for packet in demux(container) for cue in _cues(packet, 0.0)])
 
 
-def _cues(packet: av.Packet, origin: float) -> Iterator[Cue]:
+def _cues(packet: Packet, origin: float) -> Iterator[Cue]:
     start = seconds(packet.pts, packet.stream) - origin
     end = start + seconds(packet.duration, packet.stream)
     if packet.stream.codec_context.name == "webvtt":

@@ -16,6 +16,7 @@ def convert(job: Job) -> None:
     job.step("running the original")
     original = torch.jit.load(job.source / "data" / "silero_vad.jit")  # type: ignore[no-untyped-call]
     samples = sample_speech()
+    steps = torch.from_numpy(samples[: len(samples) // STEP * STEP].reshape(-1, STEP))
     with torch.no_grad():
-        expected = [float(original(step, RATE)) for step in torch.from_numpy(samples).split(STEP) if len(step) == STEP]
+        expected = [float(original(step, RATE)) for step in steps]
     np.save(job.folder / "expected.npy", np.array(expected, np.float32))

@@ -7,8 +7,8 @@ from typing import BinaryIO
 
 import numpy as np
 from gguf import GGML_QUANT_VERSION, GGMLQuantizationType, LlamaFileType, quantize
+from gguf.vocab import bytes_to_unicode
 from numpy.typing import NDArray
-from transformers.convert_slow_tokenizer import bytes_to_unicode
 
 from vidclue.catalog import Bits
 from vidclue_export.whisper_files.checkpoint import Checkpoint

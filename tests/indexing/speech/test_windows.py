@@ -54,6 +54,16 @@ def test_speech_after_an_early_end_of_text_is_heard_again():
     assert starts[-1] > 24.5 and 0.2 < np.diff(starts).min() <= np.diff(starts).max() < 0.6
 
 
+def test_a_slowly_spoken_year_is_not_heard_twice():
+    def year(clips, settings, **_):
+        return [Heard((Word(0.1, 0.1, " In"), Word(0.3, 0.3, " 1964.")), "en") for _ in clips]
+
+    voice = voice_of(2.2, 1)
+    words = transcribe(voice, voice.spoken, SimpleNamespace(transcribe=year), SpeechSettings(), lambda share: None)
+    (sentence,) = sentences(words, voice)
+    assert (sentence.text, sentence.end) == ("In 1964.", pytest.approx(2.2, abs=0.1))
+
+
 def texts(text, pace=0.4):
     words = [Utterance(pace * index, pace * index, f" {word}", "en") for index, word in enumerate(text.split())]
     return sentences(words, voice_of(pace * len(words)))

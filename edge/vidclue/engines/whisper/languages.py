@@ -70,4 +70,5 @@ def _change(slices: NDArray[np.float32], language: int, cuts: NDArray[np.float64
 
 def _softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:
     odds: NDArray[np.float32] = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
+    odds /= odds.sum(axis=-1, keepdims=True)
+    return odds

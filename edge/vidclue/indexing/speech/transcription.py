@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from vidclue.engines.speech import CLIP_SECONDS, Heard, SpeechRecognizer
+from vidclue.engines.speech import CLIP_SECONDS, Heard, SpeechRecognizer, Word
 from vidclue.engines.vad import STEP_SECONDS
 from vidclue.indexing.speech.voice import Mask, Steps, Voice, quietness, runs, steps, widen
 from vidclue.profile.speech import SpeechSettings
@@ -18,6 +18,7 @@ _PADDING = 0.4
 """The silence kept on each side of speech. Whisper punctuates by the pauses."""
 _WORD_REACH = 0.5
 _SHORTEST_SKIP = 1.0
+_DIGIT_SECONDS = 0.45
 _RETRIES = 2
 _CHANGE_REACH = steps(3.5)
 
@@ -99,4 +100,17 @@ def _place(voice: Voice, window: Steps, heard: Heard) -> list[Utterance]:
     def time(in_clip: float) -> float:
         return voice.time(window[spoken[np.abs(spoken - in_clip / STEP_SECONDS).argmin()]])
 
-    return [Utterance(time(word.start), time(word.end), word.text, heard.language) for word in heard.words]
+    starts = [time(word.start) for word in heard.words]
+    return [
+        Utterance(
+            start, max(time(word.end), min(following, _numeral_end(voice, word, start))), word.text, heard.language
+        )
+        for word, start, following in zip(heard.words, starts, [*starts[1:], voice.time(window[-1])], strict=True)
+    ]
+
+
+def _numeral_end(voice: Voice, word: Word, start: float) -> float:
+    """A year is one token, timed at its start, but takes seconds to say. Its tail must not pass for skipped speech."""
+    first = steps(start - voice.start)
+    rest = voice.spoken[first : first + steps(_DIGIT_SECONDS * sum(map(str.isdigit, word.text)))]
+    return voice.time(first + np.logical_and.accumulate(rest).sum())

@@ -100,7 +100,7 @@ def find_voice(
         if not 0 < reach <= edge <= recording.duration - reach:
             return edge
         voices = [hear(recording, track, Span(edge - reach, edge + reach), detector, threshold) for track in tracks]
-        return voices[0].time(quietness(np.max([voice.probabilities for voice in voices], axis=0)).argmax())
+        return voices[0].time(int(quietness(np.max([voice.probabilities for voice in voices], axis=0)).argmax()))
 
     own = Span(pause_near(span.start), pause_near(span.end))
     best = hear(recording, tracks[0], own, detector, threshold)
