@@ -32,13 +32,13 @@ class Footage:
     """Words that describe every event."""
 
 
-def busy(path: Path, seconds: float = 120) -> Footage:
+def busy(path: Path, seconds: float = 480) -> Footage:
     """1080p30 H.264 with grain, in which the view never rests. A cat shows in part of it for 2 s, without a cut."""
     options = {"preset": "faster", "b": "8M", "g": "250"}
     return _busy(path, seconds, (1920, 1080), 30, options, (Span(4.3, 6.3), Span(13.1, 15.1), Span(22.9, 24.9)))
 
 
-def four_k(path: Path, seconds: float = 60) -> Footage:
+def four_k(path: Path, seconds: float = 120) -> Footage:
     """The same at 3840×2160, with a keyframe each second, as phones record."""
     options = {"preset": "superfast", "b": "40M", "g": "30", "bf": "0"}
     return _busy(path, seconds, (3840, 2160), 6, options, (Span(2.3, 4.3),))

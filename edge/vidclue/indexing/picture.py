@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+import cv2
+
 from vidclue.engines import Engines
 from vidclue.indexing import thumbnails
 from vidclue.indexing.looks import moments
@@ -33,6 +35,8 @@ def watch(
     """`advance` is told how many more seconds of the span are done. It may raise, to cancel."""
     if not recording.has_picture:
         return Findings()
+    # Parts already run on every core, and OpenCV's own pool would only spin beside them.
+    cv2.setNumThreads(1)
     settings = profile.picture
     on_processor = settings.decoder == "auto" and profile.runtime.device == "cpu"
     thumbnailer = thumbnails.Thumbnailer(settings.thumbnail_mb_per_hour)

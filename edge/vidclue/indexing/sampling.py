@@ -51,7 +51,7 @@ def samples(moments: Iterable[Moment], start: float, settings: PictureSettings) 
         if moment.until is not None and moment.until <= start + 1e-6:
             continue
         if vigil is None:
-            sample = _first(moment, start)
+            sample: Sample | None = _first(moment, start)
         elif look.time > vigil.kept.look.time:
             sample = vigil.consider(moment)
         else:
@@ -171,7 +171,5 @@ def _has_settled(moment: Moment) -> bool:
 
 def _touching(cells: Cells, seeds: Cells) -> Cells:
     """The connected pieces of `cells` that hold a seed."""
-    count, labels = cv2.connectedComponents(cells.view(np.uint8))
-    is_seeded = np.zeros(count, bool)
-    is_seeded[labels[seeds]] = True
-    return np.asarray(is_seeded[labels] & cells)
+    labels = cv2.connectedComponents(cells.view(np.uint8))[1]
+    return np.isin(labels, labels[seeds & cells], kind="table")

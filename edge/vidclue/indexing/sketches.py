@@ -41,7 +41,8 @@ class Sketch:
         if shaky:
             luma = cv2.max(_outside(self.luma, other._luma_range), _outside(other.luma, self._luma_range))
             # Shake also blurs specks, and brings things in at the border.
-            luma = cv2.copyMakeBorder(cv2.blur(luma, (3, 3))[CELL:-CELL, CELL:-CELL], *[CELL] * 4, cv2.BORDER_CONSTANT)
+            inner = cv2.blur(luma, (3, 3))[CELL:-CELL, CELL:-CELL]
+            luma = cv2.copyMakeBorder(inner, CELL, CELL, CELL, CELL, cv2.BORDER_CONSTANT)
             chroma = cv2.max(_outside(self.chroma, other._chroma_range), _outside(other.chroma, self._chroma_range))
         else:
             luma = cv2.subtract(cv2.absdiff(self.luma, other.luma), cv2.min(self._tolerance, other._tolerance))

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import islice, pairwise
+from typing import Any, TypeAlias
 
 import av
 from av.container import InputContainer
 from av.stream import Stream
+
+Packet: TypeAlias = "av.Packet[Any]"
 
 # Broadcast formats, whose clock may restart wherever two recordings were joined.
 _RESTARTING = {"mpegts", "mpeg"}
@@ -40,7 +43,7 @@ def has_steady_clock(container: InputContainer) -> bool:
     return not any(_is_jump(later - earlier) for earlier, later in pairwise(times))
 
 
-def demux(container: InputContainer, *streams: Stream) -> Iterator[av.Packet]:
+def demux(container: InputContainer, *streams: Stream) -> Iterator[Packet]:
     """The packets from the read position on, past any stretch that cannot be read. None is empty."""
     errors = 0
     while errors < _MOST_ERRORS_IN_A_ROW:
@@ -55,7 +58,7 @@ def demux(container: InputContainer, *streams: Stream) -> Iterator[av.Packet]:
             return
 
 
-def demux_retimed(container: InputContainer) -> Iterator[av.Packet]:
+def demux_retimed(container: InputContainer) -> Iterator[Packet]:
     """The sound and picture of a newly opened file, with missing timestamps counted and restarts closed up."""
     shift = 0.0
     shifts: dict[int, float] = {}

@@ -13,7 +13,7 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 
 from vidclue.errors import MediaError
-from vidclue.media.packets import demux, demux_retimed, has_steady_clock, seconds
+from vidclue.media.packets import Packet, demux, demux_retimed, has_steady_clock, seconds
 from vidclue.media.schedule import has_plain_anchors
 from vidclue.records import Span
 
@@ -143,7 +143,7 @@ def probe(path: Path) -> Recording:
 
 def read_packets(
     container: InputContainer, recording: Recording, stream: Stream, start: float, *, with_others: bool = False
-) -> Iterator[av.Packet]:
+) -> Iterator[Packet]:
     """One stream of a newly opened container, from a keyframe at or before `start` (perhaps long before) to its end.
 
     A packet's time on the player's clock is its timestamp in seconds, less `recording.origin`.
@@ -153,9 +153,7 @@ def read_packets(
     return packets if with_others else (packet for packet in packets if packet.stream_index == stream.index)
 
 
-def _from_keyframe(
-    container: InputContainer, recording: Recording, stream: Stream, start: float
-) -> Iterator[av.Packet]:
+def _from_keyframe(container: InputContainer, recording: Recording, stream: Stream, start: float) -> Iterator[Packet]:
     # Formats without an index land on any packet near the target, so step back until a keyframe comes in time.
     target = recording.origin + start
     margin = 0.0
@@ -172,7 +170,7 @@ def _from_keyframe(
     return _from_the_start(recording.path) if start > 0 else demux(container)
 
 
-def _from_the_start(path: Path) -> Iterator[av.Packet]:
+def _from_the_start(path: Path) -> Iterator[Packet]:
     # Not every format can seek back to its first packet.
     with open_container(path) as container:
         yield from demux(container)
@@ -202,7 +200,7 @@ def _end_after_seek(container: InputContainer, streams: list[Stream], stated_end
     return _end_of(demux(container), streams, stated_end + MAX_HOURS * 3600)
 
 
-def _end_of(packets: Iterable[av.Packet], streams: list[Stream], limit: float) -> float | None:
+def _end_of(packets: Iterable[Packet], streams: list[Stream], limit: float) -> float | None:
     wanted = {stream.index for stream in streams}
     end = None
     for packet in packets:

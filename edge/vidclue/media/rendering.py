@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import av
 import cv2
@@ -59,7 +59,7 @@ class Renderer:
         scale = min(1.0, longest_side / max(shown_width, frame.height))
         width, height = max(1, round(shown_width * scale)), max(1, round(frame.height * scale))
         is_hdr = frame.color_trc in (_PQ, _HLG)
-        pixels = (
+        pixels: NDArray[Any] = (
             self._reformatters[longest_side]
             .reformat(
                 frame,
@@ -96,7 +96,7 @@ def shrink(image: Image, longest_side: int) -> Image:
     return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def _tone_map(pixels: NDArray[np.generic], transfer: int) -> Image:
+def _tone_map(pixels: NDArray[np.uint16], transfer: int) -> Image:
     light = np.maximum(cv2.transform(_light_levels(transfer)[pixels], _BT2020_TO_BT709), 0)
     # Highlights are compressed by their brightest channel, which keeps their hue.
     peak = np.maximum(np.maximum(np.maximum(light[..., 0], light[..., 1]), light[..., 2]), _HIGHLIGHT_KNEE)

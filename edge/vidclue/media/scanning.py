@@ -9,7 +9,7 @@ import av
 from av.container import InputContainer
 
 from vidclue.media.holes import packets_noting_holes
-from vidclue.media.packets import seconds
+from vidclue.media.packets import Packet, seconds
 from vidclue.media.recording import Recording, open_decoder
 from vidclue.media.rendering import Renderer
 from vidclue.media.schedule import LOOK_STEP, Coded, groups, plan
@@ -80,7 +80,7 @@ class Scanner:
         yield from self._decode(None)
         self._decoder.flush_buffers()
 
-    def _decode(self, packet: av.Packet | None) -> Iterator[Glimpse]:
+    def _decode(self, packet: "Packet | None") -> Iterator[Glimpse]:
         try:
             frames = self._decoder.decode(packet)
         except av.FFmpegError:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from statistics import median
 
-import av
+from vidclue.media.packets import Packet
 
 LOOK_STEP = 0.5
 """The most seconds between looks at the picture, except at the end of a costly group."""
@@ -27,7 +27,7 @@ class Coded:
     """A packet, and the time at which its frame shows."""
 
     time: float
-    packet: av.Packet
+    packet: Packet
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +65,7 @@ def groups(stream: Iterable[Coded], end: float) -> Iterator[Group]:
         yield Group(held, None)
 
 
-def has_plain_anchors(first: av.Packet) -> bool:
+def has_plain_anchors(first: Packet) -> bool:
     """Whether a stream's first packet vouches that each P-frame refers only to the P-frame before it.
 
     x264 writes its settings there, and that is how its fast presets work, which screen recorders use.
@@ -114,7 +114,7 @@ def _look_times(group: Group, anchors: set[float], last_look: float) -> Iterator
             yield time
 
 
-def _keeps_the_settings(keyframe: av.Packet) -> bool:
+def _keeps_the_settings(keyframe: Packet) -> bool:
     """Whether an H.264 keyframe opens with its picture. In a joined file, it may bring another encoder's headers."""
     return keyframe.size > 4 and memoryview(keyframe)[4] & 0x1F == _H264_IDR_SLICE
 

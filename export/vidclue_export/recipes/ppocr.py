@@ -35,7 +35,7 @@ _LINES = (
 
 def convert(job: Job) -> None:
     if job.manifest.bits == 4:
-        raise ModelError("PP-OCR's networks are too small to survive 4-bit weights. Export it with 8 or 16 bits.")
+        raise ModelError("PP-OCR has no 4-bit form, which would save only 4 MB. Export it with 8 or 16 bits.")
     detector, recogniser = (_find(job.source, part) for part in ("det", "rec"))
     job.step("Converting the detector and the recogniser")
     onnx.save(_with_smaller_weights(onnx.load(detector), job.manifest.bits), job.folder / DETECTOR)
@@ -115,5 +115,5 @@ def _sample_page() -> Image:
     styles = (((255, 255, 255), (0, 0, 0)), ((20, 40, 80), (240, 240, 240)), ((235, 225, 200), (150, 40, 40)))
     for place, (text, line) in enumerate(zip(_LINES, lines_of(page, len(_LINES)), strict=True)):
         line[:], ink = styles[place % len(styles)]
-        cv2.putText(line, text, (10, len(line) * 3 // 4), ink, cv2.FontFace("sans"), 16 + 2 * (place % 4))
+        cv2.putText(line, text, (10, len(line) * 3 // 4), ink, cv2.FontFace("sans"), 18 + 2 * (place % 3))
     return np.asarray(cv2.imdecode(cv2.imencode(".jpg", page, (cv2.IMWRITE_JPEG_QUALITY, 50))[1], cv2.IMREAD_COLOR))
