@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -202,6 +202,12 @@ class Citation(Span):
     score: float
     missing: bool = False
     """Whether the file is gone, so that only its stored text and thumbnails remain."""
+
+    @property
+    def recorded_at(self) -> datetime | None:
+        """When this moment itself was recorded."""
+        began = self.video.recorded_at
+        return began and began + timedelta(seconds=self.start)
 
 
 @dataclass(frozen=True, slots=True)

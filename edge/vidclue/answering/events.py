@@ -9,7 +9,7 @@ from vidclue.answering.calibration import depicted
 from vidclue.answering.facets import verbatim
 from vidclue.answering.inquiry import Inquiry
 from vidclue.answering.lexicon import terms
-from vidclue.answering.retrieval import frame_logits, lexical, passage_scores
+from vidclue.answering.retrieval import frame_logits, passage_scores
 from vidclue.indexing.words import words
 from vidclue.records import Citation, Step, Vector, Window
 
@@ -62,7 +62,7 @@ def told(inquiry: Inquiry, event: str) -> list[Occurrence]:
     """The passages that hold all of an event's words or, failing any, the few that come near its meaning."""
     facet, passages = verbatim(event), inquiry.timeline.passages
     scores = passage_scores(inquiry, facet) * [passage.source != "visual" for passage in passages.items]
-    held = map(int, np.flatnonzero((lexical(inquiry, facet.terms) > 0.99) & (scores > 0)))
+    held = map(int, np.flatnonzero((inquiry.timeline.lexicon.share(facet.terms) > 0.99) & (scores > 0)))
     # A heading lends its words to all that is under it, but only the title itself is an occurrence of them.
     exact = [index for index in held if not set(facet.terms).isdisjoint(terms(passages[index].text))]
     near = np.flatnonzero(scores >= max(TOLD_ABOVE, 0.9 * scores.max(initial=0)))

@@ -1,66 +1,56 @@
 """Answer a question whose parts lie in two places, joined by an entity."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
+from vidclue.answering.decomposition import remaining_question
 from vidclue.answering.evidence import CONTEXT_WORDS, context
 from vidclue.answering.hunt import Observation, hunt
 from vidclue.answering.inquiry import Inquiry
-from vidclue.answering.knowledge import Knowledge
 from vidclue.answering.reading import Reading, TextObserver
-from vidclue.answering.retrieval import lexical
 from vidclue.records import Step
 
 SEEDS = 2
-PLACES = 7
-CHAINS_READ = 2
+PLACES = 8
+_ANOTHER = re.compile(r"\b(?:which|what|who) (?:other|else)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A passage, with its context."""
+
+    passage: int
+    around: list[int]
 
 
 @dataclass(frozen=True, slots=True)
 class Chain:
-    """Two passages, each with its context, and the entity that both name."""
+    """Two places, and the entity that both name."""
 
-    ends: tuple[int, int]
-    contexts: tuple[list[int], list[int]]
+    one: Place
+    other: Place
     bridge: str
-    score: float
+    coverage: float
     gain: float
     """How much more of the question the two hold than the better one does alone."""
+    score: float
 
 
-def places(observer: TextObserver, limit: int) -> dict[int, list[int]]:
-    """The most relevant passages that do not share a context, each with its own."""
-    found: dict[int, list[int]] = {}
-    passages = observer.inquiry.timeline.passages
+def places(observer: TextObserver, limit: int) -> list[Place]:
+    """The most relevant passages that do not share a context. A bare title is read with what is under it."""
+    found: list[Place] = []
+    timeline = observer.inquiry.timeline
     for index in observer.ranked():
-        passage = passages[index]
-        repeats = any(
-            index in around
-            or (passages.videos[other] is passages.videos[index] and passage.overlap(passages[other]) > 0)
-            for other, around in found.items()
+        titles = any(
+            timeline.passages[index].text == near.heading
+            for near in timeline.passages.items[max(index - 2, 0) : index + 3]
         )
-        if not repeats and len(found) < limit:
-            found[index] = context(observer.inquiry.timeline, index)
+        if len(found) < limit and not titles and not any(index in place.around for place in found):
+            found.append(Place(index, context(timeline, index)))
     return found
-
-
-def walk(inquiry: Inquiry, observer: TextObserver, knowledge: Knowledge) -> None:
-    """Hunt again, where the entities of the best passages lead and where the words that they lack are."""
-    timeline, rows = inquiry.timeline, []
-    for seed, around in places(observer, SEEDS).items():
-        reach = (
-            knowledge.walk({index: 1 if index == seed else 0.5 for index in around})
-            * inquiry.open_passages[: knowledge.size]
-        )
-        reach[around] = 0
-        lacking = lexical(inquiry, observer.missing(around))[: knowledge.size]
-        scores = np.zeros(len(timeline.passages), np.float32)
-        scores[: knowledge.size] = (reach / max(float(reach.max()), 1e-9)) ** 0.5 * (0.3 + 0.7 * lacking)
-        rows.append(timeline.best_by_node(timeline.passages, scores * observer.chance(seed)))
-    if rows:
-        hunt(inquiry, np.array(rows), Scout(observer))
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +60,7 @@ class Scout:
     observer: TextObserver
 
     def cost(self, node: int) -> float:
-        return self.observer.cost(node) + self.observer.inquiry.budget.cost("read", 2 * CONTEXT_WORDS)
+        return self.observer.cost(node) + self.observer.inquiry.budget.cost("read", 3 * CONTEXT_WORDS)
 
     def verify(self, node: int) -> Observation:
         return self.observer.verify(node, reading=False)
@@ -79,30 +69,65 @@ class Scout:
         return False
 
 
-def chains(observer: TextObserver, knowledge: Knowledge) -> list[Chain]:
-    found = []
-    for (one, here), (other, there) in combinations(places(observer, PLACES).items(), 2):
-        ties = knowledge.shared(here, there)
-        if not ties or not set(here).isdisjoint(there):
+def walk(inquiry: Inquiry, observer: TextObserver) -> None:
+    """Hunt again, where the entities of the best places lead and where the words that they lack are."""
+    timeline, knowledge, rows = inquiry.timeline, inquiry.timeline.knowledge, []
+    for seed in places(observer, SEEDS):
+        reach = np.zeros(len(timeline.passages), np.float32)
+        reach[: knowledge.size] = knowledge.walk({index: 1 if index == seed.passage else 0.5 for index in seed.around})
+        reach *= inquiry.open_passages
+        reach[seed.around] = 0
+        lacking = timeline.lexicon.share(observer.missing(seed.around))
+        scores = (reach / max(float(reach.max()), 1e-9)) ** 0.5 * (0.4 + 0.6 * lacking)
+        rows.append(timeline.best_by_node(timeline.passages, scores * observer.chance(seed.passage)))
+    if rows:
+        hunt(inquiry, np.array(rows), Scout(observer))
+
+
+def best_chain(inquiry: Inquiry, observer: TextObserver) -> Chain | None:
+    """Two places under one title are about the same thing anyway, so that title alone does not link them."""
+    walk(inquiry, observer)
+    passages, found = inquiry.timeline.passages, []
+    for one, other in combinations(places(observer, PLACES), 2):
+        heading = passages[one.passage].heading
+        ties = inquiry.timeline.knowledge.shared(one.around, other.around)
+        if not ties or not set(one.around).isdisjoint(other.around) or heading == passages[other.passage].heading != "":
             continue
         bridge = max(ties, key=ties.__getitem__)
-        together = observer.coverage(here + there)
-        gain = together - max(observer.coverage(here), observer.coverage(there))
-        score = together + 0.1 * min(ties[bridge], 3) + 0.15 * (observer.chance(one) + observer.chance(other))
-        found.append(Chain((one, other), (here, there), bridge, score, gain))
-    return sorted(found, key=lambda chain: -chain.score)
-
-
-def read_chains(inquiry: Inquiry, observer: TextObserver) -> list[tuple[Chain, Reading]]:
-    knowledge = inquiry.timeline.knowledge
-    walk(inquiry, observer, knowledge)
-    read = []
-    for chain in chains(observer, knowledge)[:CHAINS_READ]:
-        if not inquiry.budget.affords(inquiry.budget.cost("read", 2 * CONTEXT_WORDS)):
-            break
-        inquiry.trace.report(
-            Step("observe", f"linked by {chain.bridge}", inquiry.timeline.passages.window(chain.ends[1]), chain.score)
+        together = observer.coverage(one.around + other.around)
+        gain = together - max(observer.coverage(one.around), observer.coverage(other.around))
+        score = (
+            together
+            + 0.1 * min(ties[bridge], 3)
+            + 0.4 * observer.chance(one.passage)
+            + 0.2 * observer.chance(other.passage)
         )
-        readings = observer.read([*chain.contexts[0], *chain.contexts[1]], observer.relevance[chain.ends[0]])
-        read += [(chain, reading) for reading in readings]
-    return read
+        found.append(Chain(one, other, bridge, together, gain, score))
+    chain = max(found, key=lambda chain: chain.score, default=None)
+    if chain:
+        inquiry.trace.report(
+            Step("observe", f"linked by {chain.bridge}", passages.window(chain.other.passage), chain.coverage)
+        )
+    return chain
+
+
+def read_chain(inquiry: Inquiry, observer: TextObserver, chain: Chain) -> Reading | None:
+    """Read both places together, and then each with the question that the other leaves."""
+    relevance, budget = observer.relevance[chain.one.passage], inquiry.budget
+    if not budget.affords(budget.cost("read", 2 * CONTEXT_WORDS)):
+        return None
+    # Whatever the question describes is not "the other" one.
+    known = chain.bridge if _ANOTHER.search(inquiry.question) else ""
+    readings = observer.read([*chain.one.around, *chain.other.around], relevance, known=known)
+    for first, second in ((chain.one, chain.other), (chain.other, chain.one)):
+        settled = set(observer.missing(second.around)) - set(observer.missing(first.around))
+        rest = remaining_question(inquiry.question, settled, chain.bridge)
+        if rest and budget.affords(budget.cost("read", CONTEXT_WORDS)):
+            inquiry.trace.report(Step("facet", rest))
+            readings += observer.read(second.around, relevance, rest, known)
+    for reading in readings:
+        inquiry.trace.report(
+            Step("observe", reading.answer, inquiry.timeline.passages.window(reading.passage), reading.margin)
+        )
+    best = max(readings, key=lambda reading: reading.margin, default=None)
+    return best and replace(best, coverage=chain.coverage, linked=True)

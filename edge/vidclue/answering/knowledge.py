@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
+from vidclue.answering.lexicon import Lexicon, terms
 from vidclue.diffusion.belief import refine
 from vidclue.diffusion.graph import normalise
 from vidclue.indexing.spelling import key
@@ -24,6 +25,14 @@ DATE_WEIGHT = 0.1
 WALK_BETA = 0.5
 WALK_ROUNDS = 4
 """Passage to entity to passage is two rounds, so this reaches two hops, or one hop through a relation."""
+REFERS_ABOVE = 0.55
+
+
+def _referring(lexicon: Lexicon, subject: str) -> list[int]:
+    """Passages with most of a title's words, or its initials. Speech often has them without capitals, or misheard."""
+    wanted = terms(subject)
+    initials = ["".join(term[0] for term in wanted)] if len(wanted) > 2 else []
+    return np.flatnonzero((lexicon.share(wanted) > REFERS_ABOVE) | (lexicon.share(initials) > 0)).tolist()
 
 
 class Knowledge:
@@ -42,10 +51,11 @@ class Knowledge:
                 self.names[mention.key] = mention.name
                 for index in places[video_id, mention.source, round(mention.start, 1)]:
                     self._held[index][mention.key] = DATE_WEIGHT if mention.kind == "date" else 1
-        for index, passage in enumerate(passages.items):
-            if subject := passage.heading.partition(" (")[0]:
-                self.names.setdefault(key(subject), subject)
-                self._held[index][key(subject)] = HEADING_WEIGHT
+        subjects = [passage.heading.partition(" (")[0] for passage in passages.items]
+        for subject in filter(None, dict.fromkeys(subjects)):
+            self.names.setdefault(key(subject), subject)
+            for index in _referring(timeline.lexicon, subject):
+                self._held[index][key(subject)] = HEADING_WEIGHT if subjects[index] == subject else 1
 
         node = {entity: self.size + place for place, entity in enumerate(self.names)}
         edges = [(index, node[entity], weight) for index, held in self._held.items() for entity, weight in held.items()]

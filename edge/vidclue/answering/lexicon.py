@@ -46,6 +46,12 @@ class Lexicon:
         """The weight of each term of `holds`. One that is nowhere weighs as much as one that is in a single passage."""
         return np.array([math.log(1 + (self._size + 1) / max(count, 1)) for count in holds.sum(axis=1)], np.float32)
 
+    def share(self, wanted: Sequence[str]) -> NDArray[np.float32]:
+        """For each passage, the share of the terms' total IDF that it holds."""
+        holds = self.holds(wanted)
+        idf = self.idf(holds)
+        return (idf @ holds / max(float(idf.sum()), 1e-9)).astype(np.float32)
+
     def _spellings(self, term: str) -> list[str]:
         if term in self._postings:
             return [term]

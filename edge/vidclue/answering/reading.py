@@ -9,6 +9,7 @@ from vidclue.answering.calibration import logistic
 from vidclue.answering.evidence import CONTEXT_WORDS, Excerpt, context, excerpt
 from vidclue.answering.hunt import Observation
 from vidclue.answering.inquiry import Inquiry
+from vidclue.answering.phrasing import whole_phrase
 from vidclue.answering.retrieval import passage_scores
 from vidclue.answering.wording import is_english
 from vidclue.indexing.passages import titled
@@ -34,11 +35,13 @@ class Reading:
     relevance: float
     coverage: float
     """The share of the question's terms, by IDF, that the excerpt holds."""
+    linked: bool = False
+    """Whether it was read across two places. The reader was trained on one at a time, and doubts these too much."""
 
     @property
     def confidence(self) -> float:
         """Above 0, the answer is more likely right than wrong."""
-        return self.margin + 0.7 * self.relevance + 8 * (self.coverage - 0.6)
+        return self.margin + 0.7 * self.relevance + 8 * (self.coverage - 0.6) + 2.5 * self.linked
 
 
 class TextObserver:
@@ -104,17 +107,18 @@ class TextObserver:
             # The reranker knows only English, so the retrieval score stands in, on the reranker's scale.
             self.relevance.update({index: 20 * (float(self.scores[index]) - 0.4) for index in new})
 
-    def read(self, passages: Sequence[int], relevance: float) -> list[Reading]:
+    def read(self, passages: Sequence[int], relevance: float, question: str = "", known: str = "") -> list[Reading]:
+        """The reader's answer, if it has one. A `question` is put to it in the place of the one that was asked."""
         inquiry, allowed = self.inquiry, self.inquiry.open_passages
         shown = excerpt(inquiry.timeline, (index for index in passages if allowed[index]), self._as_asked)
-        with inquiry.budget.spending("read", len(words(f"{inquiry.question} {shown.text}"))):
-            extracts = inquiry.engines.reader.read(inquiry.question, shown.text, limit=8)
-        asked = set(words(inquiry.question))
-        offers_choice = "or" in asked
+        question = question or inquiry.question
+        with inquiry.budget.spending("read", len(words(f"{question} {shown.text}"))):
+            extracts = inquiry.engines.reader.read(question, shown.text, limit=12)
+        asked = set(words(f"{inquiry.question} {question} {known}"))
         for extract in extracts:
-            answer = shown.text[extract.start : extract.end].strip(" ,.;:")
             # An answer that only repeats the question is none, unless the question lists the candidates.
-            if offers_choice or not asked.issuperset(keywords(answer)):
+            if "or" in asked or not asked.issuperset(keywords(shown.text[extract.start : extract.end])):
+                answer = whole_phrase(shown.text, extract.start, extract.end, inquiry.question)
                 where = shown.passage_at(extract.start)
                 return [Reading(shown, answer, where, extract.margin, relevance, self.coverage(shown.passages))]
         return []

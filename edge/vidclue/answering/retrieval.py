@@ -10,13 +10,6 @@ from vidclue.answering.inquiry import Inquiry
 from vidclue.records import Vector
 
 
-def lexical(inquiry: Inquiry, terms: Sequence[str]) -> Vector:
-    """For each passage, the share of the terms' total IDF that it holds."""
-    holds = inquiry.timeline.lexicon.holds(terms)
-    idf = inquiry.timeline.lexicon.idf(holds)
-    return (idf @ holds / max(float(idf.sum()), 1e-9)).astype(np.float32)
-
-
 def passage_scores(inquiry: Inquiry, facet: Facet) -> Vector:
     """s = λ·lex + (1−λ)·sem for each passage, with λ by its source. It is 0 outside the scope."""
     timeline, settings = inquiry.timeline, inquiry.settings
@@ -29,7 +22,7 @@ def passage_scores(inquiry: Inquiry, facet: Facet) -> Vector:
     }
     weights = np.array([by_source[passage.source] for passage in timeline.passages.items], np.float32)
     sem = semantic(timeline.passage_vectors @ inquiry.embed_statements([facet.statement])[0])
-    return (weights * lexical(inquiry, facet.terms) + (1 - weights) * sem) * inquiry.open_passages
+    return (weights * timeline.lexicon.share(facet.terms) + (1 - weights) * sem) * inquiry.open_passages
 
 
 def frame_logits(inquiry: Inquiry, scenes: Sequence[str]) -> Vector:

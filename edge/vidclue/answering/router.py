@@ -19,6 +19,15 @@ from vidclue.records import Route
 Kind = Literal["direct", "retrieve", "graph", "overview"]
 KINDS: tuple[Kind, ...] = ("direct", "retrieve", "graph", "overview")
 RIDGE = 0.3
+_CLASSES = {
+    "colour": r"colou?r\w*|red|green|blue|yellow|white|black|gr[ae]y|brown|orange|pink|purple",
+    "person": r"m[ae]n|wom[ae]n|boys?|girls?|child(?:ren)?|kids?|person|someone|anyone|anybody|baby|couple|hands?",
+    "place": r"behind|beside|next to|in front of|on top of|above|under|background|foreground|left|near|inside",
+    "sight": r"see|seen|shown|visible|appears?|looks? like|filmed|scenes?|shots?|camera|wear\w*|dressed",
+    "ongoing": r"(?:is|are) (?:[\w-]+ ){0,6}\w{2,}ing",
+    "past": r"was|were|did|had",
+    "abstract": r"\w{3,}(?:tion|ment|ity|ism|ance|ence|ogy|ship)s?",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +68,7 @@ def features(question: str) -> Counter[str]:
     found[f"length {min(len(tokens) // 4, 4)}"] = 2
     found[f"relatives {min(relatives, 2)}"] = 2
     found[f"names {min(len(names(question[1:].lstrip('abcdefghijklmnopqrstuvwxyz'))), 2)}"] = 2
+    found.update({f"class {name}": 2 for name, cue in _CLASSES.items() if re.search(rf"\b(?:{cue})\b", question)})
     found[f"timed {phrase is not None}"] = 4
     return found
 

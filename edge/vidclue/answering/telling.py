@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from vidclue.answering import writing
 from vidclue.answering.evidence import context, excerpt, within_length
-from vidclue.answering.hops import read_chains
+from vidclue.answering.hops import best_chain, read_chain
 from vidclue.answering.hunt import hunt
 from vidclue.answering.inquiry import Inquiry, Verdict
 from vidclue.answering.lexicon import terms
@@ -35,22 +35,28 @@ class Teller:
             if not inquiry.settings.loop and inquiry.budget.affords(observer.cost(node)):
                 observer.verify(node)
         self.reading = observer.best
+        if brief or not inquiry.settings.graph or self.relevance < -3:
+            return
         whole = self.reading is not None and self.reading.confidence > 0 and self.reading.coverage >= WHOLE_QUESTION
-        if not whole and not brief and self.relevance > -3 and inquiry.settings.graph:
-            if inquiry.trace.route != "graph" and not inquiry.trace.fixed:
-                inquiry.trace.escalate("graph", "no one place holds all of the question")
-            if inquiry.trace.route == "graph":
-                self._follow_chains()
+        if not whole and inquiry.trace.route != "graph" and not inquiry.trace.fixed:
+            inquiry.trace.escalate("graph", "no one place holds all of the question")
+        if inquiry.trace.route == "graph" or not inquiry.trace.fixed:
+            self._follow_chain()
 
     @property
     def relevance(self) -> float:
         return max(self.observer.relevance.values(), default=-20)
 
-    def _follow_chains(self) -> None:
-        for chain, reading in read_chains(self.inquiry, self.observer):
-            if chain.gain >= CHAIN_GAIN:
-                self.reading, self.ends = reading, chain.ends
-                break
+    def _follow_chain(self) -> None:
+        chain = best_chain(self.inquiry, self.observer)
+        reading = chain and read_chain(self.inquiry, self.observer, chain)
+        if chain is None or reading is None:
+            return
+        alone = self.reading
+        if alone is None or chain.gain >= CHAIN_GAIN or reading.confidence > alone.confidence - 2:
+            self.reading = reading
+        if self.reading.passage in (*chain.one.around, *chain.other.around):
+            self.ends = (chain.one.passage, chain.other.passage)
 
     def closest(self) -> Verdict:
         near = [index for index in self.observer.ranked()[:CLOSEST] if self.observer.relevance[index] > -8]

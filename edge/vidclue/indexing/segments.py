@@ -10,6 +10,8 @@ import numpy as np
 from vidclue.profile.method import MethodSettings
 from vidclue.records import Frame, ScreenText, Segment, Span
 
+SHOT_CHANGE = 0.12
+"""Taken off the cosine at an edit. A new angle on the same subject is still the same scene."""
 TITLE_SECONDS = 4.0
 """Text that is gone sooner is a sign or a subtitle in the picture, not the title of a slide."""
 
@@ -34,7 +36,7 @@ def _scene_cuts(
     duration: float, frames: Sequence[Frame], titles: Sequence[ScreenText], settings: MethodSettings
 ) -> list[float]:
     """Where the picture or the title changes. Of two cuts too close together, the sharper one stays."""
-    likeness = [(float(np.dot(before.vector, after.vector)), after.start) for before, after in pairwise(frames)]
+    likeness = [(float(np.dot(a.vector, b.vector)) - SHOT_CHANGE * b.cut, b.start) for a, b in pairwise(frames)]
     candidates = [(cosine, time) for cosine, time in likeness if cosine < settings.cut_below]
     candidates += [(settings.cut_below, shown.start) for shown in titles if shown.seconds >= TITLE_SECONDS]
     cuts = [0.0, duration]

@@ -1,0 +1,1 @@
+"""One recording in, records out. Nothing here writes to the store, so it can run on another machine."""
