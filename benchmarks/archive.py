@@ -128,7 +128,7 @@ class Archive:
 
     def _plant(self, findings: Findings, structure: Structure, random) -> tuple[Findings, Structure, list[Planted]]:
         thing, fact = next(self._facts)
-        answer, at = f"{_name(random)} {_name(random)}", float(random.integers(60, VIDEO_SECONDS - 60))
+        answer, at = f"{_name(random)} {_name(random)}", float(random.integers(60, structure.segments[-1].end - 60))
         said, query, question = (text.format(thing=thing, answer=answer) for text in fact)
         planted = [Planted(0, at + 2, query, question, answer)]
         # Like any sentence, it shares its passage with other talk.

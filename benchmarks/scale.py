@@ -22,7 +22,7 @@ from vidclue import Library
 from vidclue.engines import Engines
 from vidclue.folders import shipped_folder
 
-PLANTED_BY_HOURS = {10: 20, 100: 50, 1000: 80}
+PLANTED_BY_HOURS = {10: 20, 100: 50, 1000: 79}
 QUESTIONS = 12
 
 
@@ -62,9 +62,9 @@ def ask_and_search(folder: Path, planted: list[Planted]) -> dict[str, object]:
     }
 
 
-def command_seconds(folder: Path, *arguments: str, runs: int = 3) -> float:
+def command_seconds(folder: Path, *arguments: str) -> float:
     command, environment = [sys.executable, "-m", "vidclue", *arguments], os.environ | {"VIDCLUE_LIBRARY": str(folder)}
-    times = [timed(subprocess.run, command, env=environment, check=True, capture_output=True)[1] for _ in range(runs)]
+    times = [timed(subprocess.run, command, env=environment, check=True, capture_output=True)[1] for _ in range(3)]
     return round(statistics.median(times), 2)
 
 
@@ -73,6 +73,7 @@ def measure(folder: Path, planted: list[Planted]) -> dict[str, object]:
         warm = fresh.submit(ask_and_search, folder / "library", planted).result()
     return warm | {
         "cold_search_s": command_seconds(folder / "library", "search", planted[0].query),
+        "help_s": command_seconds(folder / "library", "--help"),
         "list_s": command_seconds(folder / "library", "list"),
         "unchanged_index_s": command_seconds(folder / "library", "index", str(folder / "videos")),
     }
@@ -111,8 +112,19 @@ def main() -> None:
     archive = open_archive(folder, arguments.recordings)
     for hours in PLANTED_BY_HOURS:
         print(json.dumps(grow(archive, hours) | measure(folder, archive.planted)), flush=True)
-    forget = command_seconds(folder / "library", "forget", str(folder / "videos" / "0001.mp4"), runs=1)
-    print(json.dumps({"forget_s": forget}))
+    print(json.dumps(one_day(archive, folder)))
+
+
+def one_day(archive: Archive, folder: Path) -> dict[str, object]:
+    """Add a recording of 24 hours to the large library, ask it, and forget it."""
+    writing = archive.add(plant=True, seconds=24 * 3600)
+    moment = archive.planted[-1]
+    with Library(folder / "library") as library:
+        library.warm()
+        (_, first), (answer, again) = (timed(library.ask, moment.question, moment.video_id) for _ in range(2))
+        _, forgetting = timed(library.forget, moment.video_id)
+    seconds = {"day_write_s": writing, "day_first_ask_s": first, "day_next_ask_s": again, "forget_s": forgetting}
+    return {"day_ask_right": moment.answer in (answer.text or ""), **{k: round(v, 2) for k, v in seconds.items()}}
 
 
 if __name__ == "__main__":

@@ -115,6 +115,8 @@ def test_a_file_that_changes_while_it_is_read_is_not_kept(library, tmp_path, mon
 
 def test_subtitles_that_come_change_and_go_are_followed(library, talk, jobs):
     sidecar = talk.with_suffix(".en.srt")
+    sidecar.touch()
+    assert library.index(talk).indexed == ()
     for words in ("First wording.", "Second wording."):
         sidecar.write_text(f"1\n00:00:00,000 --> 00:00:06,000\n{words}\n")
         assert said(library, talk) == words

@@ -98,7 +98,7 @@ def test_a_video_answers_from_its_first_parts_while_another_process_indexes_it(l
     while ("a.mp4", "speech", 6) not in committed(library_folder):
         time.sleep(0.01)
 
-    hits, transcript = library.search("walrus", path), library.transcript(path)
+    hits, transcript = library.search("walrus", path), library.transcript(library.video(path))
     child.stop(signal.SIGKILL)
 
     assert hits[0].start < 3
@@ -107,6 +107,13 @@ def test_a_video_answers_from_its_first_parts_while_another_process_indexes_it(l
     assert "not indexed yet at 0:12–0:24" in transcript.notes[0]
     assert library.search("tundra", path).notes == ()
     assert library.info(path).gaps == ()
+
+
+def test_questions_that_start_together_on_a_new_file_all_wait_for_it(library, tmp_path):
+    spoken = write_tone_video(tmp_path / "spoken.m4a", picture=False)
+
+    with ThreadPoolExecutor(3) as threads:
+        assert all(threads.map(lambda _: library.search("walrus", spoken), range(3)))
 
 
 def test_forgetting_a_video_that_is_being_indexed_keeps_it_forgotten(library, library_folder, videos):

@@ -121,7 +121,9 @@ def test_nothing_to_ask_is_an_error(library, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("question", "cause"), [(" \n", "empty"), ("why " * 1_000_000, "limit")], ids=["empty", "long"]
+    ("question", "cause"),
+    [(" \n", "empty"), ("why " * 1_000_000, "limit"), ("caf\udce9?", "Unicode")],
+    ids=["empty", "long", "bytes"],
 )
 def test_a_bad_question_is_refused_before_anything_is_indexed(library, tmp_path, question, cause):
     with pytest.raises(InputError, match=cause):

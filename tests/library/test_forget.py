@@ -121,3 +121,11 @@ def test_an_upload_goes_with_its_index(library):
     library.forget(upload)
 
     assert list(library.uploads.iterdir()) == []
+
+
+def test_a_file_is_forgotten_by_the_name_that_it_has_now(library, tmp_path):
+    library.index(path := write_tone_video(tmp_path / "a.mp4"))
+
+    library.forget(path.rename(tmp_path / "b.mp4"))
+
+    assert library.videos() == []

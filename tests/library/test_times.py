@@ -152,3 +152,12 @@ def test_one_recording_time_is_not_given_to_many_files(library, tmp_path):
 
     with pytest.raises(InputError, match="one recording"):
         library.index(*paths, recorded_at="2026-03-14 02:00")
+
+
+def test_renaming_a_file_dates_it_unless_a_time_was_given(library, tmp_path):
+    library.index(path := write_tone_video(tmp_path / "a.mp4"))
+
+    path = path.rename(tmp_path / "2026-03-14.mp4")
+    assert library.index(path).known[0].recorded_at.day == 14
+    library.index(path, recorded_at="2026-03-20")
+    assert library.index(path.rename(tmp_path / "2026-03-15.mp4")).known[0].recorded_at.day == 20

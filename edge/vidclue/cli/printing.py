@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable
-from datetime import timedelta
 from pathlib import Path
 
 import click
@@ -56,10 +55,9 @@ def counted(number: int, noun: str) -> str:
 def show_citations(citations: Iterable[Citation]) -> None:
     """Each as its time range, video, date and source, with its quote below."""
     for citation in citations:
-        video = citation.video
-        about = [short(video.path) + (" (the file is gone)" if citation.missing else "")]
-        if video.recorded_at:
-            about.append(f"{(video.recorded_at + timedelta(seconds=citation.start)).astimezone():%Y-%m-%d %H:%M:%S}")
+        about = [short(citation.video.path) + (" (the file is gone)" if citation.missing else "")]
+        if citation.recorded_at:
+            about.append(f"{citation.recorded_at.astimezone():%Y-%m-%d %H:%M:%S}")
         times = click.style(f"{clock(citation.start)}–{clock(citation.end)}", fg="cyan", bold=True)
         click.echo(f"{times}  {click.style('  '.join([*about, citation.source]), dim=True)}")
         for line in plain(citation.text).splitlines():

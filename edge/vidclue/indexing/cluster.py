@@ -101,8 +101,8 @@ def _connect(cluster: Cluster) -> Client:
     given = {"tls_ca_file": cluster.ca_file, "tls_client_cert": cluster.cert, "tls_client_key": cluster.key}
     files = {name: str(path) for name, path in given.items() if path}
     try:
-        security = Security(require_encryption=cluster.address.startswith("tls://"), **files)
-        return Client(cluster.address, security=security, timeout=PATIENCE, set_as_default=False)
+        security = Security(require_encryption=cluster.address.startswith("tls://"), **files)  # type: ignore[no-untyped-call]
+        return Client(cluster.address, security=security, timeout=PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, TypeError, RuntimeError) as error:
         cause = " ".join(str(error.__cause__ or error).split())
         raise ClusterError(

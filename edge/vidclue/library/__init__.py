@@ -171,6 +171,7 @@ class Library:
         index_new: bool = True,
     ) -> Hits:
         """The moments that match words, an image (a file or its bytes) or both, best first."""
+        questions.check_search(sources, limit)
         picture = None
         if image is not None:
             from vidclue.media.frames import read_image
@@ -295,6 +296,6 @@ class Library:
         return Period(period.windows, (*period.notes, *notes))
 
     def _one(self, target: Target, progress: OnProgress | None, vectors: bool = True) -> Video:
-        if not isinstance(target, Video | int) and files.canonical(target).is_dir():
-            raise InputError(f"{target}: this is a folder. Name one recording in it.")
-        return self._period([target], None, None, progress, vectors=vectors).windows[0].video
+        from vidclue.library.scoping import whole
+
+        return whole(self._indexer(progress), self._selection, self._engines, target, vectors=vectors)

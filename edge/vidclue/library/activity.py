@@ -16,8 +16,7 @@ def activity(store: Store, scope: Scope) -> list[Citation]:
 
 
 def _when(moved: Citation) -> tuple[float, Path, float]:
-    began = moved.video.recorded_at
-    return began.timestamp() + moved.start if began else math.inf, moved.video.path, moved.start
+    return moved.recorded_at.timestamp() if moved.recorded_at else math.inf, moved.video.path, moved.start
 
 
 def _movements(window: Window, frames: Sequence[Frame]) -> Iterator[Citation]:

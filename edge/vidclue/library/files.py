@@ -148,7 +148,9 @@ def _file(path: Path, subtitles_by_stem: dict[str, list[str]]) -> File | MediaEr
     stamps = {}
     for sidecar in sidecars.sidecars(path, subtitles_by_stem.get(path.stem.casefold(), ())):
         with suppress(OSError):
-            stamps[sidecar] = stamp(sidecar)
+            # The shell makes an empty one for `vidclue transcript talk.mp4 > talk.srt`, and that is no change.
+            if sidecar.stat().st_size:
+                stamps[sidecar] = stamp(sidecar)
     try:
         return File(path, stamp(path), tuple(stamps), ",".join(stamps.values()))
     except OSError as error:

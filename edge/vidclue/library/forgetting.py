@@ -30,7 +30,7 @@ def forget(
     if not targets and not missing and older_than is None:
         raise InputError("Nothing was named. Give a file or a folder, --missing or --older-than.")
     try:
-        named = selection.of_all(targets) if targets else selection.everything()
+        named = selection.of_all(map(selection.recognise, targets)) if targets else selection.everything()
     except NotFoundError:
         # The same command may have been stopped between deleting the video and scrubbing the file.
         if not dry_run:

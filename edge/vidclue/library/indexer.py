@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
+from threading import RLock
 from typing import TYPE_CHECKING
 
 from vidclue.errors import InputError
@@ -73,14 +73,19 @@ class Indexer:
         runner = Runner(self.database, self.profile, self._workers(videos), self.priority, redo)
         return runner.run(videos, self.tell, patient=patient)
 
-    def caption(self, report: IndexReport, detective: Detective, turn: AbstractContextManager[object]) -> None:
-        """Describe every segment of the report's videos. `turn` is held while the VLM is in use."""
+    def caption(self, report: IndexReport, detective: Detective, turn: RLock) -> None:
+        """Describe every segment of the report's videos. `turn` is held for the VLM, and lent to questions."""
         videos = {video.id: video for video in report.indexed + report.known if video.has_picture}.values()
         before, total = 0.0, sum(video.duration for video in videos)
         for video in videos:
 
             def tell(seconds: float, video: Video = video, before: float = before) -> None:
                 self.tell(Progress("captioning", video.path, before + seconds, total))
+                turn.release()
+                try:
+                    self.priority.give_way()
+                finally:
+                    turn.acquire()
 
             with turn:
                 detective.caption_all(video, tell)

@@ -1,7 +1,7 @@
 """Records as JSON. The command line, the HTTP API and MCP all give these forms."""
 
 import json
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, TypeAlias
 
 from vidclue.library.reports import Hits, IndexReport, VideoInfo
@@ -25,13 +25,12 @@ def video(record: Video) -> Json:
 
 def citation(record: Citation) -> Json:
     """`recorded_at` is when the cited moment itself was recorded."""
-    began = record.video.recorded_at
     return {
         **_window(Window(record.start, record.end, record.video)),
         "source": record.source,
         "text": record.text,
         "score": round(float(record.score), 4),
-        "recorded_at": _moment(began and began + timedelta(seconds=record.start)),
+        "recorded_at": _moment(record.recorded_at),
         "missing": record.missing,
     }
 

@@ -16,7 +16,16 @@ from vidclue.store.runs import Runs
 PREVIEW_GROWTH = 1.4
 """While a video is being indexed, its parts are joined again only once there are this many times as many."""
 
+_EMPTY = "The library is empty. Name a video or a folder, or run `vidclue index PATH` first."
 _previewing = Lock()
+
+
+def whole(indexer: Indexer, selection: Selection, engines: Engines, target: Target, *, vectors: bool) -> Video:
+    """One video. Given by its path, it is indexed to the end, even if that means waiting for another indexer."""
+    if not isinstance(target, Video | int) and files.is_folder(files.canonical(target)):
+        raise InputError(f"{target}: this is a folder. Name one recording in it.")
+    videos, _ = askable(indexer, selection, engines, [target], index_new=True, vectors=vectors, patient=True)
+    return videos[0]
 
 
 def askable(
@@ -27,12 +36,13 @@ def askable(
     *,
     index_new: bool,
     vectors: bool,
+    patient: bool = False,
 ) -> tuple[list[Video], list[str]]:
     """The videos, and notes on those left out. It is an error if none is left.
 
     Those indexed with other encoders are of use only to a caller that needs no `vectors`.
     """
-    failures, notes = _index_new(indexer, selection, targets, vectors) if index_new else ([], [])
+    failures, notes = _index_new(indexer, selection, targets, vectors, patient) if index_new else ([], [])
     chosen = _choose(selection, targets, failures)
     if _preview(indexer, engines, chosen):
         chosen = _choose(selection, targets, failures)
@@ -52,15 +62,12 @@ def askable(
     if failures and all(video.path in failed for video in videos):
         raise failures[0]
     if not videos:
-        raise LibraryError(left_out[0]) if left_out else InputError(EMPTY)
+        raise LibraryError(left_out[0]) if left_out else InputError(_EMPTY)
     return videos, notes + left_out
 
 
-EMPTY = "The library is empty. Name a video or a folder, or run `vidclue index PATH` first."
-
-
 def _index_new(
-    indexer: Indexer, selection: Selection, targets: Sequence[Target], vectors: bool
+    indexer: Indexer, selection: Selection, targets: Sequence[Target], vectors: bool, patient: bool
 ) -> tuple[list[MediaError], list[str]]:
     found = []
     paths = [files.canonical(target) for target in targets if not isinstance(target, Video | int)]
@@ -77,7 +84,9 @@ def _index_new(
         for path, e in intake.videos.items()
         if not (is_current(e, indexer.profile) if vectors else e.video.complete)
     }
-    report = indexer.run(list(due.values()), patient=False)
+    # Another indexer is waited for only if there would be nothing at all to answer from.
+    runs = (run for entry in intake.videos.values() for run in Runs(indexer.database).of(entry.video.id))
+    report = indexer.run(list(due.values()), patient=patient or not any(run.parts or run.serving for run in runs))
     return [*intake.failures, *report.failures], list(report.notes)
 
 

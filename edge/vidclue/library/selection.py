@@ -60,6 +60,13 @@ class Selection:
             chosen.update((one.video.id, one) for one in found)
         return list(chosen.values())
 
+    def recognise(self, target: Target) -> Target:
+        """The id of the video in a file that has moved since it was indexed. Any other target stays as it is."""
+        if isinstance(target, Video | int) or not os.path.isfile(path := files.canonical(target)) or self.of(path):  # noqa: PTH113
+            return target
+        key = files.content_key(path)
+        return next((entry.video.id for entry in self._shelf.entries() if entry.content_key == key), target)
+
     def one(self, target: Target) -> Chosen:
         chosen = self.of_all([target])
         if len(chosen) > 1:

@@ -145,8 +145,8 @@ def _range(start: Time | None, end: Time | None, year: int) -> tuple[datetime | 
     day = timedelta(days=1)
     if start is not None and end is not None and not _names(start, "day"):
         last = _on_day(end, None, year)
-        first = _on_day(start, last, year)
-        return (first if first < last else _on_day(start, last - day, year)), last
+        same_day = _on_day(start, last, year)
+        return (same_day if same_day < last else _on_day(start, last - day, year)), last
     first = None if start is None else _on_day(start, None, year)
     if end is None:
         return first, None

@@ -169,6 +169,12 @@ def _add(db: Connection, sighting: Sighting) -> int:
         "INSERT OR REPLACE INTO files (path, video_id, stamp, sidecar_stamp, mount) VALUES (?, ?, ?, ?, ?)",
         (os.fsencode(copy.path), video_id, copy.stamp, copy.sidecar_stamp, os.fsencode(copy.mount)),
     )
+    if video.recorded_at and sighting.recorded_from == "file name":
+        db.execute(
+            "UPDATE videos SET recorded_at = ?, recorded_from = 'file name' "
+            "WHERE id = ? AND recorded_from != '--recorded-at'",
+            (video.recorded_at.isoformat(), video_id),
+        )
     if sighting.subtitles_key is not None:
         db.execute(
             "UPDATE videos SET subtitles_key = :key, complete = 0 WHERE id = :id AND subtitles_key != :key",

@@ -31,11 +31,13 @@ class Block:
         return vectors
 
     def cosines(self, vector: Vector) -> Vector:
-        return (self.codes.astype(np.float32) @ vector) * self.scales + self.centre @ vector
+        # Not `@`, which wakes BLAS's threads for each small block, and they then spin while the encoders run.
+        products: Vector = np.vecdot(self.codes.astype(np.float32), vector)
+        return products * self.scales + self.centre @ vector
 
     def outside(self, windows: Sequence[Window]) -> NDArray[np.bool_]:
         starts, ends = self.spans.T
-        return np.logical_and.reduce([(ends < window.start) | (starts > window.end) for window in windows])
+        return np.asarray(np.all([(ends < window.start) | (starts > window.end) for window in windows], axis=0))
 
 
 @dataclass(frozen=True, slots=True)
