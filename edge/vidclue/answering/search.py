@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -19,6 +20,8 @@ CANDIDATES = 8
 MATCH_ABOVE = 0.35
 SHARE_OF_BEST = 0.55
 HIT_SECONDS = 15.0
+RANK_DECAY = 0.8
+"""Each further hit of a kind, text or picture, counts for this much less, so that neither crowds the other out."""
 ALIKE, SAME_PICTURE = 0.6, 1.0
 """The cosines of two pictures that have little in common, and of two that are the same."""
 
@@ -64,8 +67,10 @@ def text_matches(
 def frame_matches(query: str, scope: Scope, limit: int, store: Store, engines: Engines) -> Iterator[Match]:
     if any(window.video.has_picture for window in scope):
         encoder = engines.image_text
+        # The more footage there is, the better some frame of it matches any words by chance.
+        luck = 0.5 * math.log(max(1, sum(window.seconds for window in scope) / 3600))
         for match in store.nearest_frames(encoder.embed_texts([query])[0], scope, limit):
-            yield replace(match, score=float(depicted(encoder.scale * match.score + encoder.bias)))
+            yield replace(match, score=float(depicted(encoder.scale * match.score + encoder.bias - luck)))
 
 
 def search(
@@ -86,12 +91,22 @@ def search(
     if image is not None:
         similar = store.nearest_frames(engines.image_text.embed_images([image])[0], scope, wanted)
         matches += [replace(match, score=(match.score - ALIKE) / (SAME_PICTURE - ALIKE)) for match in similar]
-    floor = max(MATCH_ABOVE, SHARE_OF_BEST * max((match.score for match in matches), default=0))
     videos = {window.video.id: window.video for window in scope}
+    hits = distinct([match for kind in _by_kind(matches) for match in _strong(kind)])
+    ranked = [(hit.score * RANK_DECAY**rank, hit) for kind in _by_kind(hits) for rank, hit in enumerate(kind)]
     return [
-        Citation(hit.start, hit.end, videos[hit.video_id], hit.source, hit.text, min(hit.score, 1))
-        for hit in distinct([match for match in matches if match.score >= floor])[:limit]
+        Citation(hit.start, hit.end, videos[hit.video_id], hit.source, hit.text, min(score, 1))
+        for score, hit in sorted(ranked, key=lambda entry: -entry[0])[:limit]
     ]
+
+
+def _by_kind(matches: Sequence[Match]) -> tuple[list[Match], list[Match]]:
+    return [match for match in matches if match.text], [match for match in matches if not match.text]
+
+
+def _strong(matches: Sequence[Match]) -> list[Match]:
+    floor = max(MATCH_ABOVE, SHARE_OF_BEST * max((match.score for match in matches), default=0))
+    return [match for match in matches if match.score >= floor]
 
 
 def distinct(matches: Sequence[Match]) -> list[Match]:
