@@ -1,4 +1,4 @@
-"""From a torch module to an ONNX graph."""
+"""From a transformers checkpoint to an ONNX graph and its tokenizer."""
 
 import io
 import shutil
@@ -49,6 +49,21 @@ def load_checkpoint(model_class: Any, source: Path, dtype: torch.dtype | str = t
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise ModelError(f"{source}: the checkpoint has no weights for {missing[0]}. Name one trained for this role.")
     return model.eval()
+
+
+def load_tokenizer(source: Path) -> Any:
+    tokenizer = transformers.AutoTokenizer.from_pretrained(source)
+    # Without its files, transformers makes one that knows no words.
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise ModelError(f"{source}: the tokenizer's files are missing. Save the tokenizer beside the weights.")
+    return tokenizer
+
+
+def save_tokenizer(tokenizer: Any, folder: Path) -> None:
+    """As `tokenizer.json`. Padding and length are left to the engine."""
+    tokenizer.backend_tokenizer.no_padding()
+    tokenizer.backend_tokenizer.no_truncation()
+    tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
 
 
 def save_graph(model: onnx.ModelProto, path: Path) -> None:

@@ -1,5 +1,6 @@
 """Bundles: models, their checksums and their licences in one ZIP file, for a machine with no network."""
 
+import errno
 import shutil
 import zipfile
 import zlib
@@ -76,7 +77,10 @@ def install(path: Path, step: Callable[[str], None]) -> list[str]:
                 names = _unpack(bundle, work, step)
         except _BadBundleError as fault:
             raise ModelError(f"{path}: {fault}. Nothing was installed.") from None
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError):
+        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError, OSError) as error:
+            # A wrong offset makes a seek invalid. The system's other errors are about the disk, not the bundle.
+            if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+                raise
             raise ModelError(
                 f"{path}: this is not a whole model bundle: it is cut short, altered or something else. "
                 "Nothing was installed. Copy or pack it again."

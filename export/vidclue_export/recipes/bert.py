@@ -12,7 +12,7 @@ from vidclue.errors import ModelError
 from vidclue_export.job import Job
 from vidclue_export.quantization import quantize_embedder, quantize_weights
 from vidclue_export.sample_texts import QUESTIONS_AND_PASSAGES
-from vidclue_export.tracing import load_checkpoint, save_graph, trace
+from vidclue_export.tracing import load_checkpoint, load_tokenizer, save_graph, save_tokenizer, trace
 
 _CLASSES = {
     "text": transformers.AutoModel,
@@ -56,7 +56,7 @@ def convert(job: Job) -> None:
     model = load_checkpoint(_CLASSES[role], job.source)
     if role == "reranker" and model.config.num_labels != 1:
         raise ModelError(f"{job.manifest.source}: a reranker has one output, and this classifier has several.")
-    tokenizer = transformers.AutoTokenizer.from_pretrained(job.source)
+    tokenizer = load_tokenizer(job.source)
     graph = _Graph(model, role, _pooling(job)).eval()
     token_types = getattr(model.config, "type_vocab_size", 1) > 1
     prompts = _read_json(job.source / "config_sentence_transformers.json").get("prompts", {})
@@ -73,9 +73,7 @@ def convert(job: Job) -> None:
 
     job.step("running the original")
     _store_reference(job, graph, tokenizer, passage_prefix)
-    tokenizer.backend_tokenizer.no_padding()
-    tokenizer.backend_tokenizer.no_truncation()
-    tokenizer.backend_tokenizer.save(str(job.folder / "tokenizer.json"), pretty=False)
+    save_tokenizer(tokenizer, job.folder)
 
     job.step("converting and quantizing")
     names = ["input_ids", "attention_mask", "token_type_ids"][: 2 + token_types]

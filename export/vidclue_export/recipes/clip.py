@@ -13,7 +13,7 @@ from vidclue_export.job import Job
 from vidclue_export.quantization import quantize_embedder
 from vidclue_export.sample_frames import decode_frames, sample_jpegs
 from vidclue_export.sample_texts import SCENES
-from vidclue_export.tracing import load_checkpoint, save_graph, trace
+from vidclue_export.tracing import load_checkpoint, load_tokenizer, save_graph, save_tokenizer, trace
 
 _CLIP_BIAS = -27.0
 """CLIP is trained without one. This puts an even chance at a cosine of 0.27, where its matches begin."""
@@ -44,7 +44,7 @@ class _TextTower(torch.nn.Module):
 
 def convert(job: Job) -> None:
     model = load_checkpoint(transformers.AutoModel, job.source)
-    tokenizer = transformers.AutoTokenizer.from_pretrained(job.source)
+    tokenizer = load_tokenizer(job.source)
     preprocessing = json.loads((job.source / "preprocessor_config.json").read_bytes())
     side, length = model.config.vision_config.image_size, model.config.text_config.max_position_embeddings
     image_tower, text_tower = _ImageTower(model, preprocessing), _TextTower(model)
@@ -96,6 +96,4 @@ def _store_tokenizer(job: Job, tokenizer: Any) -> None:
     if pieces:
         shutil.copyfile(pieces[0], job.folder / "tokenizer.model")
     else:
-        tokenizer.backend_tokenizer.no_padding()
-        tokenizer.backend_tokenizer.no_truncation()
-        tokenizer.backend_tokenizer.save(str(job.folder / "tokenizer.json"), pretty=False)
+        save_tokenizer(tokenizer, job.folder)
