@@ -86,7 +86,7 @@ class _Rewriter:
         self._graph.node.extend(self._nodes)
 
     def _matrix_shape(self, name: str) -> tuple[int, int]:
-        dims = self._floats[name].dims if name in self._floats else ()
+        dims = self._floats[name].dims if name in self._floats else []
         return (dims[0], dims[1]) if len(dims) == 2 else (0, 0)
 
     def _is_table(self, node: onnx.NodeProto) -> bool:
@@ -101,9 +101,9 @@ class _Rewriter:
             uint4 = helper.tensor_dtype_to_np_dtype(TensorProto.UINT4)
             parts = codes.T.astype(uint4), scales.T, zeros.T.astype(uint4)
             return self._add("DequantizeLinear", *parts, axis=0, block_size=_BLOCK)
-        codes, scales = _round_to_bytes(weights.T)
+        signed, scales = _round_to_bytes(weights.T)
         # Unsigned, because only then does OpenVINO multiply in integers.
-        unsigned = codes.T.view(np.uint8) ^ np.uint8(128)
+        unsigned = signed.T.view(np.uint8) ^ np.uint8(128)
         return self._add("DequantizeLinear", unsigned, scales.ravel(), np.full(len(scales), 128, np.uint8), axis=1)
 
     def _look_up(self, table: str, indices: str) -> str:
@@ -116,7 +116,8 @@ class _Rewriter:
         if self._table_bits == 16:
             return pick(rows.astype(np.float16))
         if self._table_bits == 8 or rows.shape[1] % (2 * _BLOCK):
-            return self._add("Mul", *map(pick, _round_to_bytes(rows)))
+            signed, scales = _round_to_bytes(rows)
+            return self._add("Mul", pick(signed), pick(scales))
         # onnxruntime cannot gather 4-bit values, so a byte holds one from each half of its row.
         codes, scales, zeros = _round_to_nibbles(rows)
         first, second = np.hsplit(codes, 2)

@@ -13,7 +13,6 @@ from pathlib import Path, PurePosixPath
 
 import huggingface_hub as hub
 from huggingface_hub.file_download import http_get
-from huggingface_hub.utils import build_hf_headers
 
 from vidclue.catalog import Manifest
 from vidclue.catalog.card import Checksum
@@ -56,12 +55,12 @@ def describe(source: str, revision: str = "main") -> Repository:
     with _hub_errors(source):
         info = hub.model_info(source, revision=revision)
     files = tuple(sibling.rfilename for sibling in info.siblings or ())
-    return Repository(info.sha or revision, files, info.card_data and info.card_data.license)
+    return Repository(info.sha or revision, files, getattr(info.card_data, "license", None))
 
 
 def read_file(source: str, revision: str, file: str) -> bytes:
     with _hub_errors(source), io.BytesIO() as buffer:
-        http_get(hub.hf_hub_url(source, file, revision=revision), buffer, headers=build_hf_headers())
+        http_get(hub.hf_hub_url(source, file, revision=revision), buffer, headers=_headers())
         return buffer.getvalue()
 
 
@@ -112,12 +111,17 @@ def _fetch(url: str, metadata: hub.HfFileMetadata, target: Path) -> None:
     if metadata.size is None or (partial.exists() and partial.stat().st_size > metadata.size):
         partial.unlink(missing_ok=True)
     with partial.open("ab") as file:
-        http_get(url, file, resume_size=file.tell(), headers=build_hf_headers(), expected_size=metadata.size)
+        http_get(url, file, resume_size=file.tell(), headers=_headers(), expected_size=metadata.size)
     # The tag of a large file is its SHA-256.
     if re.fullmatch("[0-9a-f]{64}", metadata.etag or "") and Checksum.of(partial).sha256 != metadata.etag:
         partial.unlink()
         raise ModelError(f"{url}: the download does not match its checksum. Run the command again.")
     partial.replace(target)
+
+
+def _headers() -> dict[str, str]:
+    token = hub.get_token()
+    return {"Authorization": f"Bearer {token}"} if token else {}
 
 
 @contextlib.contextmanager

@@ -25,7 +25,8 @@ class Trial:
 
 def candidates(model: Model) -> Iterator[Choice]:
     """Those on the processor come first, starting with the model's own default."""
-    backends = [backend for backend in model.card.measurements if backend in installed_backends()]
+    checked = [backend for backend in installed_backends() if backend in model.card.measurements]
+    backends = sorted(checked, key=model.manifest.backends.index)
     for backend in backends:
         if backend == "openvino":
             from vidclue.engines.session_openvino import has_bf16

@@ -70,7 +70,8 @@ def _hardware() -> Iterator[Finding]:
 
 
 def _backends(profile: Profile) -> Iterator[Finding]:
-    packages = {backend: backend for backend in installed_backends()} | {"llama.cpp": "llama_cpp", "video": "av"}
+    packages: dict[str, str] = {backend: backend for backend in installed_backends()}
+    packages |= {"llama.cpp": "llama_cpp", "video": "av"}
     for backend, package in packages.items():
         try:
             version = import_module(package).__version__.partition("-")[0]

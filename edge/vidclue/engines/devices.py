@@ -2,9 +2,10 @@
 
 import functools
 from importlib.util import find_spec
+from typing import get_args
 
 from vidclue.errors import ModelError
-from vidclue.profile.runtime import Device
+from vidclue.profile.runtime import Device, OnnxBackend
 
 PROVIDERS: dict[Device, str] = {
     "cuda": "CUDAExecutionProvider",
@@ -22,8 +23,8 @@ _NEEDS: dict[Device, str] = {
 }
 
 
-def installed_backends() -> list[str]:
-    return [backend for backend in ("openvino", "onnxruntime") if find_spec(backend)]
+def installed_backends() -> list[OnnxBackend]:
+    return [backend for backend in get_args(OnnxBackend) if find_spec(backend)]
 
 
 @functools.cache
@@ -40,9 +41,9 @@ def accelerators(backend: str) -> tuple[Device, ...]:
     return provider_devices()
 
 
-def backend_of(device: Device) -> str:
+def backend_of(device: Device) -> OnnxBackend:
     """The backend that drives an accelerator, which has to be there."""
-    backend = "onnxruntime" if device in PROVIDERS else "openvino"
+    backend: OnnxBackend = "onnxruntime" if device in PROVIDERS else "openvino"
     if device not in accelerators(backend):
         raise missing_device(device)
     return backend

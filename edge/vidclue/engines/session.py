@@ -8,11 +8,11 @@ from typing import Any, Protocol, TypeAlias
 
 from numpy.typing import NDArray
 
-from vidclue.catalog import Backend, Model
+from vidclue.catalog import Model
 from vidclue.engines.devices import accelerators, backend_of, installed_backends
 from vidclue.engines.hardware import usable_cores
 from vidclue.errors import ModelError
-from vidclue.profile.runtime import Device, Precision, RuntimeSettings
+from vidclue.profile.runtime import Device, OnnxBackend, Precision, RuntimeSettings
 from vidclue.profile.tuning import Choice, Tuning, load_tuning
 
 _LOG = logging.getLogger("vidclue.engines")
@@ -63,7 +63,7 @@ class Sessions:
     def threads_per_worker(self) -> int:
         return max(1, self.threads // self.workers)
 
-    def choose(self, model: Model, prefer: Backend | None = None) -> Choice:
+    def choose(self, model: Model, prefer: OnnxBackend | None = None) -> Choice:
         """How to run a model: as the profile says, else as tuned, else on an accelerator, else as its manifest says."""
         settings = self.settings
         usable = self._usable_backends(model)
@@ -73,15 +73,15 @@ class Sessions:
                     f"{model.name} cannot use {settings.device} without {backend}. Set runtime.device=auto."
                 )
             return Choice(backend=backend, device=settings.device)
-        if prefer in usable:
+        if prefer and prefer in usable:
             return Choice(backend=prefer, device="cpu")
         tuned = self._tuning.winners.get(model.card.fingerprint)
         if tuned and tuned.backend in usable and settings.device in ("auto", tuned.device):
             return tuned
         if settings.device == "auto":
             # onnxruntime's come first: a discrete GPU outruns Intel's built-in one.
-            for backend in sorted({"onnxruntime", usable[0]}.intersection(usable)):
-                if found := accelerators(backend):
+            for backend in sorted(usable):
+                if backend in ("onnxruntime", usable[0]) and (found := accelerators(backend)):
                     return Choice(backend=backend, device=found[0])
         return Choice(backend=usable[0], device="cpu")
 
@@ -90,7 +90,7 @@ class Sessions:
         model: Model,
         file: str,
         *,
-        prefer: Backend | None = None,
+        prefer: OnnxBackend | None = None,
         precision: Precision = "auto",
     ) -> Session:
         """Load an ONNX file of the model.
@@ -112,20 +112,20 @@ class Sessions:
             _LOG.warning("%s runs on the processor. %s", model.name, error)
             return _load(self._usable_backends(model)[0], model, file, replace(placement, device="cpu"))
 
-    def _usable_backends(self, model: Model) -> list[str]:
+    def _usable_backends(self, model: Model) -> list[OnnxBackend]:
         """Those that the profile allows and that the model passed its check on, best first."""
         passed = model.card.measurements or model.manifest.backends
         usable = [
             backend
-            for backend in model.manifest.backends
-            if backend in passed and backend in installed_backends() and self.settings.backend in ("auto", backend)
+            for backend in installed_backends()
+            if backend in passed and self.settings.backend in ("auto", backend)
         ]
         if not usable:
             raise ModelError(f"{model.name} cannot run on {self.settings.backend} here. Set runtime.backend=auto.")
-        return usable
+        return sorted(usable, key=model.manifest.backends.index)
 
 
-def _load(backend: str, model: Model, file: str, placement: Placement) -> Session:
+def _load(backend: OnnxBackend, model: Model, file: str, placement: Placement) -> Session:
     if model.has(f"{file}.data"):
         model.path(f"{file}.data")
     path = model.path(file)

@@ -5,7 +5,6 @@ import os
 import platform
 import re
 from pathlib import Path
-from typing import Literal
 
 from pydantic import Field, ValidationError
 
@@ -13,14 +12,14 @@ from vidclue.errors import ProfileError
 from vidclue.folders import models_folder
 from vidclue.profile.method import Costs
 from vidclue.profile.models import ModelSettings
-from vidclue.profile.runtime import Device, Precision
+from vidclue.profile.runtime import Device, OnnxBackend, Precision
 from vidclue.profile.section import Section
 
 
 class Choice(Section):
     """One way to run an ONNX model."""
 
-    backend: Literal["onnxruntime", "openvino"]
+    backend: OnnxBackend
     device: Device
     precision: Precision = "auto"
 
