@@ -14,8 +14,7 @@ Precision = Literal["auto", "f32", "bf16", "int8"]
 class RuntimeSettings(Section):
     backend: Literal["auto", OnnxBackend] = "auto"
     """What runs ONNX models. `auto` takes the winner of `vidclue tune`, or else the model's own first choice."""
-    device: OnnxBackend = Literal["onnxruntime", "openvino"]
-Device = "auto"
+    device: Device = "auto"
     precision: Precision = "auto"
     """The arithmetic between layers. It does not change the stored weights."""
     threads: int = Field(default=0, ge=0, le=1024)
