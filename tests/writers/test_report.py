@@ -1,4 +1,5 @@
 import base64
+from datetime import datetime
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -6,7 +7,7 @@ from vidclue.records import Answer, Belief, Citation, Step, Video, Window
 from vidclue.writers.report import answer_html
 
 MARKUP = '"><img src=x onerror=alert(1)>'
-VIDEO = Video(1, Path("/home/ada") / f"{MARKUP}.mp4", 200, True, True)
+VIDEO = Video(1, Path("/home/ada") / f"{MARKUP}.mp4", 200, True, True, recorded_at=datetime(2026, 3, 14, 2))
 QUOTE = Citation(61, 74, VIDEO, "speech", f"The tide turns at noon. {MARKUP}", 0.9)
 
 
@@ -33,6 +34,7 @@ def test_the_report_holds_the_answer_frames_quotes_and_belief_and_markup_stays_t
     assert f"At noon {MARKUP}" in page.text
     assert QUOTE.text in page.text
     assert "1:01–1:14" in page.text
+    assert "2026-03-14 02:01:01" in page.text
     assert [image["src"] for image in page.all("img")] == [
         f"data:image/jpeg;base64,{base64.b64encode(b'JPEG').decode()}"
     ]

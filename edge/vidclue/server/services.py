@@ -35,8 +35,8 @@ class Services:
         self.jobs = Jobs(self.library.folder / "jobs", folders, start_indexer, self.uploads.discard_if_unused)
         # The language models take one caller at a time.
         self.questions = Lane("questions", threads=1, waiting=8)
-        # Short, so that a search that is let in is also quick. The page tries a refused one again.
-        self.searches = Lane("searches", threads=2, waiting=4)
+        # Enough threads to win the processor from a question, and a short queue: a search that is let in is quick.
+        self.searches = Lane("searches", threads=4, waiting=1)
         self.clips = Lane("clips", threads=2, waiting=8)
         self.reads = Lane("requests", threads=4, waiting=256)
 

@@ -2,7 +2,6 @@
 
 import base64
 from collections.abc import Callable
-from datetime import timedelta
 
 import jinja2
 
@@ -22,13 +21,8 @@ def answer_html(answer: Answer, picture: Callable[[Video, float], bytes | None])
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(clock=clock, frame=frame, recorded=_recorded)
+    templates.filters.update(clock=clock, frame=frame)
     moments = answer.citations or answer.closest
     videos = dict.fromkeys([moment.video for moment in moments] + [part.video for part in answer.belief])
     page = templates.get_template("report.html").render(answer=answer, moments=moments, videos=videos)
     return page.encode(errors="xmlcharrefreplace")
-
-
-def _recorded(citation: Citation) -> str:
-    began = citation.video.recorded_at
-    return f"{(began + timedelta(seconds=citation.start)).astimezone():%Y-%m-%d %H:%M:%S %Z}" if began else ""

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from datetime import timedelta
 
 from vidclue.records import Citation
 
@@ -26,13 +25,12 @@ def hits_csv(hits: Sequence[Citation]) -> bytes:
 def _row(hit: Citation) -> tuple[str | float, ...]:
     minutes, second = divmod(int(hit.start), 60)
     hour, minute = divmod(minutes, 60)
-    began = hit.video.recorded_at
     return (
         _as_text(str(hit.video.path)),
         f"{hour}:{minute:02}:{second:02}",  # Without the hour, a spreadsheet reads 1:05 as 65 minutes.
         round(hit.start, 3),
         round(hit.end, 3),
-        f"{(began + timedelta(seconds=hit.start)).astimezone():%Y-%m-%d %H:%M:%S}" if began else "",
+        f"{hit.recorded_at.astimezone():%Y-%m-%d %H:%M:%S}" if hit.recorded_at else "",
         hit.source,
         round(hit.score, 4),
         _as_text(hit.text),
