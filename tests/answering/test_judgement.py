@@ -112,9 +112,15 @@ def test_chapters_cover_every_node_and_break_where_the_subject_does(seed):
 
 
 def test_neighbouring_frames_are_one_hit():
-    frames = [Match(start, start + 1, 1, "visual", score) for start, score in [(10, 0.6), (11, 0.9), (12, 0.7), (50, 0.8)]]
+    frames = [
+        Match(start, start + 1, 1, "visual", score) for start, score in [(10, 0.6), (11, 0.9), (12, 0.7), (50, 0.8)]
+    ]
     other_video = Match(11, 12, 2, "visual", 0.5)
 
     hits = distinct([*frames, other_video])
 
-    assert [(hit.video_id, hit.start, hit.end, hit.score) for hit in hits] == [(1, 10, 13, 0.9), (1, 50, 51, 0.8), (2, 11, 12, 0.5)]
+    assert [(hit.video_id, hit.start, hit.end, hit.score) for hit in hits] == [
+        (1, 10, 13, 0.9),
+        (1, 50, 51, 0.8),
+        (2, 11, 12, 0.5),
+    ]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from vidclue.answering.durations import COUNT, count
-from vidclue.answering.events import Occurrence, locate, strongest, utterances
+from vidclue.answering.events import OFFERED_ABOVE, SHOWN_ABOVE, Occurrence, locate, strongest, utterances
 from vidclue.answering.forms import SAYING, Beside, Compare, Count, Form, Order, When, event
 from vidclue.answering.inquiry import Inquiry, Verdict
 from vidclue.answering.moments import time_phrase
@@ -14,8 +14,6 @@ from vidclue.records import Span, Window, clock
 LISTED_TIMES = 10
 SAME_DISCUSSION_SECONDS = 30.0
 BESIDE_SECONDS = 15.0
-OFFERED_ABOVE = -10.0
-"""An option is given as something that is there, so a weaker match will do to place it."""
 _SMALL_COUNTS = {"never": 0, "none": 0, "once": 1, "twice": 2, "thrice": 3}
 
 
@@ -141,7 +139,7 @@ def _compare(inquiry: Inquiry, form: Compare) -> Verdict:
 
 
 def _beside(inquiry: Inquiry, form: Beside, answer_in: Callable[[str, Window], Verdict]) -> Verdict:
-    floor = OFFERED_ABOVE if inquiry.options else -7
+    floor = OFFERED_ABOVE if inquiry.options else SHOWN_ABOVE
     anchors, *offered = locate(inquiry, [form.anchor, *inquiry.options], _spoken(inquiry), floor)
     if not anchors:
         inquiry.trace.notes.append(f"Not found: {form.anchor}.")
@@ -151,6 +149,7 @@ def _beside(inquiry: Inquiry, form: Beside, answer_in: Callable[[str, Window], V
         (distance, option, found)
         for option, occurrences in zip(inquiry.options, offered, strict=True)
         for found in occurrences
+        if found.support > strongest(occurrences).support - 1
         if found.video == anchor.video and not found.start <= anchor.citation.middle <= found.end
         if (distance := form.direction * (found.citation.middle - anchor.citation.middle)) > 0
     ]

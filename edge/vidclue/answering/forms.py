@@ -71,7 +71,7 @@ _CLOSELY = r"(?:(?:just|right|immediately|directly|shortly|straight|next) )?"
 _COUNT = r"\b(?:how many (?:\w+ )?times|how often|on how many occasions|(?:count|number of) (?:the |of )*times)\b(.+)"
 _PASSING = r"^how many (.+?) (?:(?:go|went|come|came|drive|drove|walk(?:ed)?) (?:by|past|through|in)|pass(?:ed)?|enter(?:ed)?|arrived?)\b"  # noqa: E501
 _WHEN = (
-    rf"^(?:when|at (?:what|which) (?:point|time|timestamp|minute|moment)|what time|how far in(?:to {RECORDING})?|"
+    rf"^(?:when|at (?:what|which) (?:point|time(?! of)|timestamp|minute|moment)|what time(?! of)|how far in(?:to {RECORDING})?|"
     rf"(?:in )?which part|where(?= in {RECORDING}| {_AUXILIARY}.*\b{SAYING})|"
     rf"(?:find|show me|take me to|jump to|list) (?:the|every|all(?: the)?) (?:(?=first|last)|(?:{_PIECE}|times?) ))(.+)"
 )

@@ -14,10 +14,12 @@ from vidclue.errors import MediaError
 from vidclue.indexing.entities import caption_mentions
 from vidclue.indexing.passages import Draft, embed
 from vidclue.indexing.words import sentences
-from vidclue.records import Image
+from vidclue.records import Image, Vector
 
 VLM_SIDE = 512
 CAPTION_TOKENS = 32
+ABSENT_BELOW = -6.5
+"""The logit below which the best frame is taken not to show what the question is about."""
 CLEAR_LEAD = 2.0
 """In logits. A scene that leads every other by this much needs no caption to confirm it."""
 
@@ -75,8 +77,8 @@ class PictureObserver:
 
     def __init__(self, inquiry: Inquiry) -> None:
         self.inquiry = inquiry
-        self.logits = frame_logits(inquiry, [facet.scene for facet in inquiry.facets])
-        self.match = (self.logits[0] + self.logits[1:].max(axis=0)) / 2 if len(self.logits) > 1 else self.logits[0]
+        asked, rewritten, *offered = frame_logits(inquiry, [inquiry.question, *(f.scene for f in inquiry.facets)])
+        self.match: Vector = np.mean([asked, rewritten, *([np.max(offered, axis=0)] if offered else [])], axis=0)
         self.confirmed: dict[int, float] = {}
         """For each frame that was observed, how well its caption fits the question."""
 
@@ -111,4 +113,5 @@ class PictureObserver:
         unlike = vectors @ vectors[best] < self.inquiry.settings.cut_below
         unlike[list(self.confirmed)] = False
         lead = self.strength(best) - float(self.match[unlike].max(initial=-np.inf))
-        return lead > CLEAR_LEAD or len(self.confirmed) >= max(1, self.inquiry.budget.seconds // 5)
+        hopeless = self.strength(best) < ABSENT_BELOW - 1
+        return hopeless or lead > CLEAR_LEAD or len(self.confirmed) >= max(1, self.inquiry.budget.seconds // 5)

@@ -3,7 +3,7 @@
 import re
 
 from vidclue.answering.lexicon import terms
-from vidclue.indexing.words import name_spans
+from vidclue.indexing.words import name_spans, sentences
 
 _NEXT_WORD = re.compile(r" ([^\W_]+)")
 _ASKED_FOR = re.compile(r"\b(?:what|which|how many) (?:(?:kind|type|sort)s? of )?(\w+)", re.IGNORECASE)
@@ -28,7 +28,7 @@ def whole_phrase(text: str, start: int, end: int, question: str) -> str:
         end = found.end()
     if text[start].isdigit() and (found := _QUALIFIER.search(text, 0, start)):
         start = found.start()
-    return text[start:end].strip(" ,.;:")
+    return sentences(text[start:end])[0].strip(" ,.;:")
 
 
 def _is_asked_for(word: str, question: str) -> bool:

@@ -20,7 +20,7 @@ WORTH_READING = -5.0
 """The reranker's logit below which a passage is dropped unread."""
 SURE = 7.0
 """The confidence at which the hunt looks no further than close rivals."""
-MISHEARD_NAME = 0.76
+MISHEARD_NAME = 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +50,9 @@ class TextObserver:
     def __init__(self, inquiry: Inquiry) -> None:
         self.inquiry = inquiry
         self.scores = np.max([passage_scores(inquiry, facet) for facet in inquiry.facets], axis=0)
+        if inquiry.intent.seen or inquiry.options:
+            # The picture itself is better evidence than a caption of it.
+            self.scores *= [passage.source != "visual" for passage in inquiry.timeline.passages.items]
         self.relevance: dict[int, float] = {}
         self.readings: list[Reading] = []
         self._terms = inquiry.facets[0].terms

@@ -29,7 +29,7 @@ def investigate(inquiry: Inquiry) -> Verdict:
     scope, trace = _narrowed(inquiry.scope, phrase), inquiry.trace
     verdict = answer(faceted(replace(inquiry, scope=scope), phrase.replaced())) if scope else Verdict()
     if verdict.text or phrase.certain or inquiry.intent.seen or is_open_ended(phrase.replaced()) or trace.fixed:
-        trace.notes.insert(0, _understood(phrase, scope, inquiry.scope))
+        trace.notes[:0] = _understood(phrase, scope, inquiry.scope)
         return verdict
     trace.escalate("retrieve", f"nothing answers it {phrase.text}")
     return answer(faceted(inquiry, inquiry.question))
@@ -53,7 +53,10 @@ def answer(inquiry: Inquiry) -> Verdict:
         return sample_evenly(inquiry)
     shape = form(inquiry.question, bool(inquiry.options)) if settings.timeline else None
     if shape and (about_playback(inquiry.question) or inquiry.intent.seen):
-        return settle(inquiry, shape, lambda asked, window: _answer_in(inquiry, asked, window))
+        verdict = settle(inquiry, shape, lambda asked, window: _answer_in(inquiry, asked, window))
+        if verdict or about_playback(inquiry.question):
+            return verdict
+        trace.notes.clear()  # The wording was about the subject after all, so what the timeline lacks is no news.
     if inquiry.options and asks_what_is_absent(inquiry.question):
         return _least_present(inquiry)
     if inquiry.intent.kind == "overview" or is_open_ended(inquiry.question):
@@ -104,11 +107,12 @@ def _narrowed(scope: Scope, phrase: TimePhrase) -> Scope:
     return tuple(windows)
 
 
-def _understood(phrase: TimePhrase, narrowed: Scope, scope: Scope) -> str:
+def _understood(phrase: TimePhrase, narrowed: Scope, scope: Scope) -> list[str]:
     def written(span: Span) -> str:
         return f"{clock(span.start)} to {clock(span.end)}" if span.seconds else clock(span.start)
 
     if not narrowed:
-        return f'"{phrase.text}" lies outside the recording, which runs from {written(scope[0])}.'
+        return [f'"{phrase.text}" lies outside the recording, which runs from {written(scope[0])}.']
     several = f" in {narrowed[0].video.path.name}, and likewise in the other videos" if len(narrowed) > 1 else ""
-    return f'"{phrase.text}" was taken as {written(narrowed[0])}{several}.'
+    plain = not several and phrase.text.endswith(written(narrowed[0]))
+    return [] if plain else [f'"{phrase.text}" was taken as {written(narrowed[0])}{several}.']

@@ -8,16 +8,19 @@ from scipy.special import log_softmax
 from vidclue.answering.calibration import depicted
 from vidclue.answering.hunt import hunt
 from vidclue.answering.inquiry import Inquiry, Verdict
-from vidclue.answering.looking import PictureObserver, caption, caption_cost, describe, still
+from vidclue.answering.lexicon import terms
+from vidclue.answering.looking import ABSENT_BELOW, PictureObserver, caption, caption_cost, describe, still
 from vidclue.answering.retrieval import frame_logits, prior
 from vidclue.answering.wording import is_open_ended, is_yes_or_no, lettered
 from vidclue.engines.roles import Prompt
+from vidclue.records import Vector
 
-ABSENT_BELOW = -9.0
-"""The logit below which the best frame is taken not to show what the question is about."""
 ANSWER_TOKENS = 32
-SURE_CHOICE = 0.75
-ENCODER_SAY = 0.35
+BRIEF_TOKENS = 10
+SURE_CHOICE = 0.97
+OWN_WORDS_SAY = 4.0
+"""In logits, the vote for an option that the VLM names when it is not shown the options."""
+ENCODER_SAY = 0.5
 """The weight of the image-text encoder's choice among options, where the VLM's is 1."""
 
 
@@ -58,19 +61,31 @@ def _answer(inquiry: Inquiry, frame: int) -> str | None:
 def _choose(inquiry: Inquiry, frames: Sequence[int], together: bool) -> tuple[str, int]:
     """The option, and how many frames it took. The encoder's view is free, so it decides when time is short."""
     budget, options = inquiry.budget, inquiry.options
-    whole_scenes = is_open_ended(inquiry.question)
-    scenes = options if whole_scenes or len(inquiry.facets) == 1 else [facet.scene for facet in inquiry.facets[1:]]
-    matches = log_softmax(frame_logits(inquiry, scenes)[:, frames], axis=0)
-    if whole_scenes and not together and np.exp(matches[:, 0].max()) > 0.9:
-        return options[int(np.argmax(matches[:, 0]))], 1
-    votes = []
-    text, letters = lettered(inquiry.question, options)
-    for place, frame in enumerate(frames if together else frames[: max(2, int(budget.seconds // 3))]):
-        if not budget.affords(budget.cost("look")):
-            break
-        with budget.spending("look"):
-            chances = inquiry.engines.vlm.choose(Prompt(text, images=(still(inquiry, frame),), lead="Answer:"), letters)
-        votes.append(np.log(np.add(chances, 1e-6)) + ENCODER_SAY * matches[:, place])
-        if not together and np.exp(log_softmax(np.sum(votes, axis=0)).max()) > SURE_CHOICE:
-            break
-    return options[int(np.argmax(np.sum(votes, axis=0) if votes else matches[:, 0]))], max(1, len(votes))
+    matches = log_softmax(frame_logits(inquiry, options)[:, frames].mean(axis=1))
+    first = log_softmax(frame_logits(inquiry, options)[:, frames[0]])
+    if is_open_ended(inquiry.question) and not together and np.exp(first.max()) > 0.9:
+        return options[int(np.argmax(first))], 1
+    total, used = ENCODER_SAY * (matches if together else first), 0
+    for frame in frames if together else frames[: max(1, int(budget.seconds // 5))]:
+        for poll in (_by_letter,) if together else (_by_letter, _in_own_words):
+            if budget.affords(budget.cost("look") + budget.cost("describe", BRIEF_TOKENS)):
+                total, used = total + poll(inquiry, frame), frames.index(frame) + 1
+            if not together and np.exp(log_softmax(total).max()) > SURE_CHOICE:
+                return options[int(np.argmax(total))], max(used, 1)
+    return options[int(np.argmax(total))], max(used, 1)
+
+
+def _by_letter(inquiry: Inquiry, frame: int) -> Vector:
+    text, letters = lettered(inquiry.question, inquiry.options)
+    with inquiry.budget.spending("look"):
+        chances = inquiry.engines.vlm.choose(Prompt(text, images=(still(inquiry, frame),), lead="Answer:"), letters)
+    return np.log(np.add(chances, 1e-6), dtype=np.float32)
+
+
+def _in_own_words(inquiry: Inquiry, frame: int) -> Vector:
+    """A small VLM leans towards certain letters when it is unsure, and is more often right without them."""
+    prompt = Prompt(f"{inquiry.question} Answer briefly.", images=(still(inquiry, frame),))
+    with inquiry.budget.timing("describe"):
+        named = set(terms("".join(inquiry.engines.vlm.generate(prompt, BRIEF_TOKENS))))
+    offered = [set(terms(option)) for option in inquiry.options]
+    return np.array([OWN_WORDS_SAY * len(named & own) / max(len(own), 1) for own in offered], np.float32)

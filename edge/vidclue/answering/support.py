@@ -1,7 +1,7 @@
 """Check what a language model wrote against the quotes that it was given."""
 
 from vidclue.answering.lexicon import terms
-from vidclue.indexing.words import likeness, names, words
+from vidclue.indexing.words import names, sounds_alike, words
 
 SHARED_TERMS = 0.6
 
@@ -20,6 +20,6 @@ def supported(answer: str, quotes: str, question: str, paraphrase: bool = False)
     for name in names(answer):
         opens_sentence = answer.startswith(name) and " " not in name and len(said) > 3
         unknown = [word for word in words(name) if not known.issuperset(terms(word))]
-        if not opens_sentence and any(max((likeness(w, other) for other in heard), default=0) < 0.8 for w in unknown):
+        if not opens_sentence and not all(any(sounds_alike(word, other) for other in heard) for word in unknown):
             return False
     return paraphrase or len(new & known) >= SHARED_TERMS * len(new)

@@ -11,13 +11,18 @@ from vidclue.answering.lexicon import terms
 from vidclue.answering.reading import Reading, TextObserver
 from vidclue.answering.retrieval import prior
 from vidclue.answering.support import supported
-from vidclue.answering.wording import is_english, is_yes_or_no, quoted_person, wants_prose
+from vidclue.answering.wording import asks_to_explain, is_english, is_yes_or_no, quoted_person, wants_prose
 
 WHOLE_QUESTION = 0.85
 """The coverage at which one place is taken to hold all of a question."""
 CHAIN_GAIN = 0.1
 RELEVANT = 0.0
 CLOSEST = 3
+
+
+def _as_reply(phrase: str) -> str:
+    """With a capital, unless the first word has its own, as "iPhone" does."""
+    return phrase[0].upper() + phrase[1:] if phrase.split()[0].islower() else phrase
 
 
 class Teller:
@@ -78,13 +83,13 @@ class Teller:
             return self._verdict(
                 "Yes." if writing.confirm(inquiry, self._text(quotes)) else "No.", self._by_rank(quotes)[:2]
             )
-        if wants_prose(inquiry.question) or not is_english(inquiry.question) or inquiry.settings.writer == "llm":
+        foreign = not is_english(inquiry.question)
+        direct = reading is not None and reading.margin > 5 and not asks_to_explain(inquiry.question)
+        if (wants_prose(inquiry.question) and not direct) or foreign or inquiry.settings.writer == "llm":
             written = self._write(used)
             if written.text:
                 return written
-        return (
-            self._verdict(reading.answer[:1].upper() + reading.answer[1:], used) if reading and sure else self.closest()
-        )
+        return self._verdict(_as_reply(reading.answer), used) if reading and sure else self.closest()
 
     def _attributable(self) -> bool:
         """Nothing tells voices apart, so a person's words need their name on a subtitle, or said or shown nearby."""

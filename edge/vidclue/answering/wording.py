@@ -13,11 +13,11 @@ _ENGLISH = frozenset(
 _GENERAL = frozenset(
     words(
         """see seen show shows shown showing visible appear appears appearing happen happens happening going describe
-        screen video clip footage recording scene shot frame picture image displayed depicted pictured look looks thing
-        come comes next first last following moment point time playing occurs takes place tell exactly right
-        say says said saying talk talks talking talked speak speaks speaking speaker presenter discuss discusses discussed
-        discussing explain explains explained explaining mention mentioned covered topic quote heard slide title heading
-        text written read"""
+        screen video clip footage recording scene shot frame picture image displayed depicted pictured look looks
+        thing come comes next first last following moment point time playing occurs takes place tell exactly right
+        say says said saying talk talks talking talked speak speaks speaking speaker presenter discuss discusses
+        discussed discussing explain explains explained explaining mention mentioned covered topic quote heard slide
+        title heading text written read"""
     )
 )
 
@@ -37,14 +37,17 @@ def is_yes_or_no(question: str) -> bool:
     return _search(opening, question) and not _search(r"\b(?:or|what|which|whom?|where|how)\b", question)
 
 
-def wants_prose(question: str) -> bool:
+def asks_to_explain(question: str) -> bool:
     """Whether a name or a number would be too little of an answer."""
+    opening = r"^(?:can you |please )?(?:explain|describe|summari[sz]e|compare|list|tell me about)"
     return _search(
-        rf"^(?:(?:can you |please )?(?:explain|describe|summari[sz]e|compare|list|tell me about)|"
-        rf"how (?:do|does|did|is|are|can|should|to)\b|why\b|what .*\b{SAYING} about\b)|"
-        r"\b(?:difference between|in common|pros and cons)\b",
-        question,
+        rf"{opening}|^what .*\b{SAYING} about\b|\b(?:difference between|in common|pros and cons)\b", question
     )
+
+
+def wants_prose(question: str) -> bool:
+    """Whether the answer may need a sentence, if no one phrase in the video gives it."""
+    return asks_to_explain(question) or _search(r"^(?:why|how (?:do|does|did|is|are|can|should|to))\b", question)
 
 
 def asks_what_is_absent(question: str) -> bool:

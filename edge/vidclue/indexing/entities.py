@@ -13,7 +13,7 @@ from vidclue.records import Mention, Relation
 
 PREDICATE_WORDS = 8
 _YEAR = re.compile(r"\b(?:1[0-9]|20)\d\d\b")
-_DEPICTED = re.compile(r"\b(?:an?|two|three|four|several)((?: [^\W\d]+){1,3})", re.IGNORECASE)
+_DEPICTED = re.compile(r"\b(?:an?|two|three|four|several)(?=((?: [^\W\d]+){1,3}))", re.IGNORECASE)
 _RELATION_CUES = {
     "causal": re.compile(r"\b(?:because|caus\w+|le[ad]+s? to|result\w*|due to|trigger\w*)\b"),
     "spatio-temporal": re.compile(r"\b(?:in|at|on|near|from|before|after|during|until|behind|beside|under)$"),
@@ -42,7 +42,7 @@ def caption_mentions(caption: Draft) -> list[Mention]:
 def _noun_phrase(text: str) -> str:
     phrase: list[str] = []
     for word in text.lower().split():
-        if word in FUNCTION_WORDS or (phrase and word.endswith("ing")):
+        if word in FUNCTION_WORDS or (phrase and word.endswith(("ing", "ed"))):
             break
         phrase.append(word)
     return " ".join(phrase)

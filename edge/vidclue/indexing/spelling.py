@@ -7,11 +7,11 @@ from dataclasses import replace
 from rapidfuzz import fuzz, process
 
 from vidclue.indexing.passages import Draft
-from vidclue.indexing.words import FUNCTION_WORDS, WORD, fold, likeness, name_spans, names, sound, words
+from vidclue.indexing.words import FUNCTION_WORDS, WORD, fold, likeness, name_spans, names, sound, sounds_alike, words
 
-WHILE_SHOWN = 0.74
-"""The likeness at which a heard name is taken for one that is on screen at that moment."""
-ELSEWHERE = 0.86
+WHILE_SHOWN = 0.6
+"""The likeness that a heard name also needs, to be taken for one that is on screen at that moment."""
+ELSEWHERE = 0.85
 """The same, for one that is on screen at some other time."""
 SHORTEST = 5
 
@@ -25,7 +25,8 @@ def respell(text: str, spellings: Sequence[str], threshold: float, settled: froz
             (likeness(text[left:right], spelling), right - left, left, spelling)
             for left, right in runs
             if right - left >= SHORTEST and words(text[left:right])[0] not in FUNCTION_WORDS
-            for spelling, _, _ in process.extract(text[left:right], spellings, scorer=fuzz.ratio, score_cutoff=55)
+            for spelling, _, _ in process.extract(text[left:right], spellings, scorer=fuzz.ratio, score_cutoff=50)
+            if sounds_alike(text[left:right], spelling)
         ]
         # The longest fit wins, so that a surname which is spelled right does not shield a first name which is not.
         fits = [fit for fit in fits if fit[0] >= threshold]

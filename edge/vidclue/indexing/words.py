@@ -26,6 +26,7 @@ _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z]\.)(?<!\b(?:Mr|Dr|St|Ms|Jr|No|vs)\.)(?<!\bMrs\.)(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])"
 )
 _TOKEN = re.compile(r"[^\W_]+(?:[-&'’](?!s\b)[^\W_]+)*(?:(?<=\b[A-Z])\.)?")
+_CONFUSED = str.maketrans("BJX0M", "PKSTN", "AEIOUHY")
 _JOINERS = frozenset({"of", "de", "la", "du", "van", "von", "der", "da", "di", "al", "bin"})
 
 
@@ -69,6 +70,19 @@ def names(text: str) -> list[str]:
 def sound(name: str) -> str:
     """A name's consonants as an English speaker would say them."""
     return jellyfish.metaphone("".join(words(name)))
+
+
+def sounds_alike(one: str, other: str) -> bool:
+    """Whether two names differ only in vowels and in consonants that are easily confused.
+
+    Australia has a consonant that Austria lacks, so however close their letters are, one is never taken for the other.
+    """
+    return _consonants(one) == _consonants(other) and likeness(one, other) > 0.6
+
+
+def _consonants(name: str) -> str:
+    spoken = re.sub(r"(?<=[aeiou])r+(?:e\b|(?![aeiouy]))", "", " ".join(words(name)))  # Many accents drop this r.
+    return re.sub(r"(.)\1+", r"\1", sound(spoken).translate(_CONFUSED))
 
 
 def likeness(one: str, other: str) -> float:
