@@ -77,10 +77,11 @@ class MeanColour:
         return means / np.linalg.norm(means, axis=1, keepdims=True)
 
 
-def watched(path, *settings, edges=(), ocr=None, threads=1, advance=lambda seconds: None):
+def watched(path, *settings, edges=(), ocr=None, encoder=None, advance=lambda seconds: None):
     """The picture's findings, from parts that meet at `edges`. Text is read only given an `ocr` engine."""
     profile = load_profile("default", [f"picture.read_text={str(ocr is not None).lower()}", *settings])
-    engines = SimpleNamespace(image_text=MeanColour(), ocr=ocr, sessions=SimpleNamespace(threads_per_worker=threads))
+    sessions = SimpleNamespace(threads_per_worker=1)
+    engines = SimpleNamespace(image_text=encoder or MeanColour(), ocr=ocr, sessions=sessions)
     recording = probe(path)
     spans = [Span(start, end) for start, end in pairwise([0, *edges, recording.duration])]
     parts = [watch(recording, span, engines, profile, advance) for span in spans]

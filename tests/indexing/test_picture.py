@@ -7,11 +7,14 @@ import cv2
 import numpy as np
 import pytest
 from painted_video import changes_of, cuts_of, scenes, slide, texture, thumbnail_of, watched, write_text, write_video
+from real_models import require_models
 
+from vidclue.engines import Engines
 from vidclue.errors import CancelledError
 from vidclue.indexing.activity import activities
 from vidclue.media.frames import frame_at
 from vidclue.media.recording import probe
+from vidclue.profile import load_profile
 
 VIEW = texture((640, 360))
 FORMATS = sorted((Path(__file__).parents[3] / "shared" / "formats").glob("*"))
@@ -113,6 +116,23 @@ def test_a_small_object_for_two_seconds_between_keyframes(tmp_path, disturb):
     assert len(found.frames) == 3
     assert 13.2 <= found.frames[1].time < 15.2
     assert [(moved.start, moved.end) for moved in activities(found.frames)] == [pytest.approx((13.2, 15.2), abs=1.5)]
+
+
+def test_a_small_thing_can_be_searched_for_each_time_it_comes(tmp_path, sample_video):
+    require_models("siglip2-base")
+    encoder = Engines(load_profile("default", ["runtime.threads=1"])).image_text
+    view, cat = frame_at(sample_video, 8, 960), frame_at(sample_video, 40, 64)
+
+    def paint(time):
+        image = view.copy()
+        if 4 <= time % 12 < 6:
+            image[400:436, 200:264] = cat
+        return image
+
+    frames = watched(write_video(tmp_path / "a.mp4", paint, 22, rate=5), encoder=encoder).frames
+    logits = encoder.scale * np.array([frame.vector for frame in frames]) @ encoder.embed_texts(["a cat"])[0]
+    assert [frame.start for frame in frames] == pytest.approx([0, 4, 6, 16, 18], abs=0.5)
+    assert logits[1::2].min() > logits[::2].max() + 4
 
 
 def test_an_object_that_differs_only_in_colour(tmp_path):

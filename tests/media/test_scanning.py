@@ -1,5 +1,6 @@
 """Times are those that a player shows, shortcuts change no pixel, and damage is reported."""
 
+from contextlib import suppress
 from itertools import pairwise
 
 import av
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 from painted_video import cuts_of, scene_of, scenes, texture, thumbnail_of, watched, write_video
 
+from vidclue.errors import MediaError
 from vidclue.media.frames import frame_at
 from vidclue.media.recording import open_container, probe
 from vidclue.media.scanning import Scanner
@@ -111,3 +113,20 @@ def test_a_truncated_file_is_indexed_as_far_as_it_goes(tmp_path, suffix, mux):
     found = watched(path, edges=[8])
     assert cuts_of(found)[:5] == pytest.approx([0, 3, 6, 9, 12], abs=0.5)
     assert [(gap.start, gap.end) for gap in found.gaps] == [(pytest.approx(16, abs=2), pytest.approx(30, abs=0.5))]
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".ts", ".avi"])
+def test_random_damage_gives_ordered_frames_or_a_clear_refusal(tmp_path, suffix):
+    path = write_video(tmp_path / f"a{suffix}", scenes, 8, g=20)
+    whole, random = np.frombuffer(path.read_bytes(), np.uint8), np.random.default_rng(0)
+    indexed = 0
+    for _ in range(10):
+        broken = whole.copy()
+        broken[random.integers(len(whole), size=25)] = random.integers(256, size=25)
+        path.write_bytes(broken[: random.integers(len(whole) // 2, 2 * len(whole))].tobytes())
+        with suppress(MediaError):
+            found = watched(path, edges=[probe(path).duration / 2])
+            assert found.frames or found.gaps
+            assert all(frame.start < frame.end for frame in found.frames)
+            indexed += 1
+    assert indexed

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vidclue.indexing.sampling import LONGEST_STRIDE
+from vidclue.indexing.sampling import STILL_SECONDS
 from vidclue.records import Frame, Span
 
-# While anything moves, a new frame soon follows. So a frame that lasts longer than this is a still.
-_STILL_SECONDS = LONGEST_STRIDE + 2
 _MOMENT = 1.0
 
 
@@ -23,7 +21,7 @@ def activities(frames: Sequence[Frame]) -> list[Activity]:
     """Each run of changes, from the first to the one after which the picture keeps still."""
     runs: list[list[Frame]] = []
     for frame in frames:
-        if frame.change and runs and frame.start - runs[-1][-1].start <= _STILL_SECONDS:
+        if frame.change and runs and frame.start - runs[-1][-1].start <= STILL_SECONDS:
             runs[-1].append(frame)
         elif frame.change:
             runs.append([frame])

@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import cv2
+import numpy as np
 
 from vidclue.engines import Engines
+from vidclue.engines.lazy import Lazy
 from vidclue.indexing import thumbnails
+from vidclue.indexing.details import Spotter, close_up
 from vidclue.indexing.looks import moments
 from vidclue.indexing.sampling import samples
 from vidclue.indexing.screen import ScreenReader
@@ -18,6 +22,7 @@ from vidclue.profile import Profile
 from vidclue.records import Findings, Frame, Gap, Image, ScreenText, Span
 
 _PROGRESS_STEP = 3.0
+_CAPTION_WORDS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,13 +65,21 @@ def _see(
 ) -> Iterator[_Seen]:
     settings = profile.picture
     reader = ScreenReader(engines.ocr) if settings.read_text else None
+    spotter = Spotter(settings.contrast)
+    text = ""
     for sample in samples(moments(glimpses, settings.contrast), span.start, settings):
         small = renderer.render(sample.look.frame, thumbnails.LARGEST_SIDE)
-        text = ""
+        full = Lazy(partial(renderer.render, sample.look.frame, LARGEST_SIDE))
+        text_before, text = text, ""
         if reader and (sample.is_still or reader.suspects_text(small)):
-            full = renderer.render(sample.look.frame, LARGEST_SIDE)
-            text = reader.read(full, renderer.upright(sample.restless), is_still=sample.is_still)
-        vector = engines.image_text.embed_images([small])[0]
+            text = reader.read(full(), renderer.upright(sample.restless), is_still=sample.is_still)
+        views = [small]
+        thing = spotter.small_thing(sample)
+        # On a page of text, the small thing is a word or the pointer.
+        if thing is not None and text == text_before and len(text.split()) <= _CAPTION_WORDS:
+            views.append(close_up(full(), renderer.upright(thing)))
+        vector = engines.image_text.embed_images(views).sum(axis=0)
+        vector /= np.linalg.norm(vector)
         time = max(sample.start, sample.look.time)
         yield _Seen(Frame(sample.start, span.end, time, vector, sample.change, sample.cut), small, text)
 

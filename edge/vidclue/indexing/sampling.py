@@ -10,10 +10,10 @@ from vidclue.indexing.looks import Look, Moment
 from vidclue.indexing.sketches import Cells, Plane, changed, near
 from vidclue.profile.picture import PictureSettings
 
-LONGEST_STRIDE = 6.0
-"""While something moves through the view, samples are at most about this many seconds apart."""
+_FIRST_STRIDE, _LONGEST_STRIDE = 2.0, 6.0
+STILL_SECONDS = _LONGEST_STRIDE + 2
+"""While anything moves through the view a new sample soon follows, so one that lasts longer than this is a still."""
 
-_FIRST_STRIDE = 2.0
 _SHORTEST_STRIDE = 0.7
 # What has just come into view shows better a moment later, and an encoder needs a moment to sharpen a new picture.
 _SETTLING_SECONDS, _STILL_SHOWN = 0.9, 0.8
@@ -40,6 +40,7 @@ class Sample:
     change: float
     is_still: bool
     """Whether it is the first of its shot, or nothing moves in it outside the restless zones."""
+    shaky: bool
     restless: Cells
 
 
@@ -67,7 +68,8 @@ def _first(moment: Moment, start: float) -> Sample:
     change = float(moment.unusual(moment.look).mean()) if came_now else 0.0
     if moment.shaky and change < _NOISE_SHARE:
         change = 0.0
-    return Sample(start, moment.look, start == 0 or (came_now and moment.cut), change, True, moment.restless)
+    cut = start == 0 or (came_now and moment.cut)
+    return Sample(start, moment.look, cut, change, True, moment.shaky, moment.restless)
 
 
 class _Vigil:
@@ -118,7 +120,7 @@ class _Vigil:
         has_settled = _has_settled(moment) and look.time - self.kept.start >= _SHORTEST_STRIDE
         if has_settled or (is_news and self._is_last_chance(moment)):
             return self._news(moment, self._news_at or look.time)
-        stride = min(max(_FIRST_STRIDE, self.kept.look.time - self.moving_since), LONGEST_STRIDE)
+        stride = min(max(_FIRST_STRIDE, self.kept.look.time - self.moving_since), _LONGEST_STRIDE)
         return self._sample(moment, look.time, look) if look.time - self.kept.look.time >= stride else None
 
     def _for_novelty(self, moment: Moment) -> Sample | None:
@@ -150,7 +152,8 @@ class _Vigil:
     def _sample(self, moment: Moment, start: float, look: Look) -> Sample:
         cut = self._cut_at is not None
         is_still = cut or _has_settled(moment) or not moment.unusual(look).any()
-        return Sample(start, look, cut, float(self._differs(look, moment).mean()), is_still, moment.restless)
+        change = float(self._differs(look, moment).mean())
+        return Sample(start, look, cut, change, is_still, moment.shaky, moment.restless)
 
     def _difference(self, look: Look, moment: Moment) -> Plane:
         return look.sketch.difference(self.kept.look.sketch, shaky=moment.shaky)

@@ -50,6 +50,14 @@ class Scanner:
 
     def glimpses(self, span: Span, longest_gap: float) -> Iterator[Glimpse]:
         """The frames in the span, after at least one from before it where there is one."""
+        latest = -math.inf
+        for glimpse in self._scan(span, longest_gap):
+            # Damage can put timestamps out of order.
+            if latest < glimpse.time < span.end:
+                latest = glimpse.time
+                yield glimpse
+
+    def _scan(self, span: Span, longest_gap: float) -> Iterator[Glimpse]:
         lead_in = max(0.0, span.start - 2 * LOOK_STEP)
         self._last_good = lead_in
         last_look = -math.inf

@@ -53,12 +53,13 @@ def groups(stream: Iterable[Coded], end: float) -> Iterator[Group]:
     held: list[Coded] = []
     size = 0
     for coded in stream:
+        # One late timestamp may be damage, so it takes two to end.
+        if len(held) == 1 and min(held[0].time, coded.time) >= end:
+            return
         is_key = coded.packet.is_keyframe
         if held and (is_key or size > _LARGEST_GROUP_BYTES or len(held) >= _LARGEST_GROUP_PACKETS):
             yield Group(held, coded.time if is_key else None)
             held, size = [], 0
-            if coded.time >= end:
-                return
         held.append(coded)
         size += coded.packet.size
     if held:
