@@ -40,7 +40,7 @@ def run_with_tools(arguments: Sequence[str], tell: Callable[[str], None]) -> int
         "or 3 GB on Linux if pip takes torch's CUDA build."
     )
     with workspace(".tools") as folder:
-        python = _make_environment(folder)
+        python = make_environment(folder)
         install = [python, "-m", "pip", "install", "--no-cache-dir", "--no-compile", "--no-warn-conflicts"]
         # On the models' disk, since a temporary folder in memory may be too small for torch.
         environment = os.environ | {"TMPDIR": str(folder), "PIP_USER": "0", _INSIDE: "1"}
@@ -52,7 +52,7 @@ def run_with_tools(arguments: Sequence[str], tell: Callable[[str], None]) -> int
         return subprocess.run([python, "-P", "-m", "vidclue", *arguments], env=environment).returncode
 
 
-def _make_environment(folder: Path) -> str:
+def make_environment(folder: Path) -> str:
     """A virtual environment that also sees this one's packages, so that nothing is fetched or compiled twice."""
     builder = venv.EnvBuilder(with_pip=True, symlinks=os.name != "nt")
     try:

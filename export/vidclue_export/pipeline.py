@@ -20,10 +20,10 @@ from vidclue_export.parity import measure, shortfalls
 from vidclue_export.sources import checkpoint
 
 
-def export_models(manifests: Sequence[Manifest], tell: Callable[[str], None], *, force: bool = False) -> None:
+def export_models(manifests: Sequence[Manifest], tell: Callable[[str], None]) -> None:
     for number, manifest in enumerate(manifests, 1):
         label = f"[{number}/{len(manifests)}] {manifest.name}"
-        export_model(manifest, partial(_tell_step, tell, label), force=force)
+        export_model(manifest, partial(_tell_step, tell, label))
 
 
 def _tell_step(tell: Callable[[str], None], label: str, step: str) -> None:

@@ -73,13 +73,13 @@ def find_model(name: str, role: Role | None = None) -> Model:
     return model
 
 
-def is_installed(manifest: Manifest, *, thorough: bool = False) -> bool:
+def is_installed(manifest: Manifest) -> bool:
     """Whether the model is there, whole, and made from this very manifest."""
     try:
         model = find_model(manifest.name)
     except ModelError:
         return False
-    return model.manifest.makes_same_model(manifest) and not model.damaged_files(thorough=thorough)
+    return model.manifest.makes_same_model(manifest) and not model.damaged_files(thorough=True)
 
 
 def profile_models(profile: Profile) -> dict[Role, str]:

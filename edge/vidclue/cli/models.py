@@ -67,9 +67,10 @@ def pull(names: tuple[str, ...]) -> None:
     """
     catalog, wanted = known_manifests(), _named_or_needed(names)
     for name in wanted:
-        if name not in catalog:
-            find_model(name)  # The user's own export cannot be pulled, so it has to be there.
-    missing = [catalog[name] for name in wanted if name in catalog and not is_installed(catalog[name], thorough=True)]
+        # The user's own export cannot be pulled, so it has to be there and whole.
+        if name not in catalog and (fault := examine(name, thorough=True).fault):
+            raise ModelError(fault)
+    missing = [catalog[name] for name in wanted if name in catalog and not is_installed(catalog[name])]
     if missing:
         size = megabytes(1e6 * sum(manifest.download_mb for manifest in missing))
         tell(f"Getting {counted(len(missing), 'model')}: up to {size} to download, one checkpoint at a time.")
