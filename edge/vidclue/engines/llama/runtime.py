@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import os
 from collections import deque
 from pathlib import Path
 
@@ -30,9 +31,11 @@ def record(level: int, message: bytes, _: object) -> None:
 @functools.cache
 def start() -> None:
     llama_cpp.llama_log_set(record, None)
-    if not _ggml.libggml.ggml_backend_reg_count():
+    # Wheels hold ggml twice, so it is reached through llama, which picks the copy in use. Windows has one, and cannot.
+    ggml = _ggml.libggml if os.name == "nt" else llama_cpp.llama_cpp._lib
+    if not ggml.ggml_backend_reg_count():
         # A portable build has its kernels in files of their own. Untold, it would look in the working directory.
-        _ggml.libggml.ggml_backend_load_all_from_path(bytes(_ggml.libggml_base_path))
+        ggml.ggml_backend_load_all_from_path(bytes(_ggml.libggml_base_path))
     llama_cpp.llama_backend_init()
 
 
