@@ -37,6 +37,10 @@ def level(samples: NDArray[np.float32]) -> NDArray[np.float32]:
     swing = np.pad(np.ptp(steps, axis=1) / 2, _LEVEL_REACH)
     peaks = sliding_window_view(swing, 2 * _LEVEL_REACH + 1).max(axis=1)
     gains = _QUIET_PEAK / peaks.clip(_QUIET_PEAK / _MOST_GAIN, _QUIET_PEAK)
-    ramps = np.linspace(np.r_[gains[0], gains[:-1]], gains, _LEVEL_STEP, axis=1, dtype=np.float32)
-    levelled: NDArray[np.float32] = (steps - steps.mean(axis=1, keepdims=True)) * ramps
+    # Each step slides from the gain before it to its own, as a jump would click.
+    earlier = np.r_[gains[:1], gains[:-1]]
+    levelled: NDArray[np.float32] = np.outer(gains - earlier, np.linspace(0, 1, _LEVEL_STEP, dtype=np.float32))
+    levelled += earlier[:, None]
+    steps -= steps.mean(axis=1, keepdims=True)
+    levelled *= steps
     return levelled.ravel()[: len(samples)]

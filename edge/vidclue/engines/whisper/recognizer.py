@@ -1,6 +1,7 @@
 """Whisper on ONNX graphs: encode each clip, settle its language, then decode the clips together."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from math import ceil
 
@@ -34,11 +35,14 @@ class Whisper:
         self._tokens: dict[str, int] = settings["tokens"]
         self._languages: dict[str, int] = settings["languages"]
         self._filters = np.load(model.path("filters.npy"))
-        self._tokenizer = Tokenizer.from_file(str(model.path("tokenizer.json")))
+        # Side by side, since every other worker waits for this.
+        with ThreadPoolExecutor(1) as pool:
+            encoder = pool.submit(sessions.open, model, "encoder.onnx")
+            self._tokenizer = Tokenizer.from_file(str(model.path("tokenizer.json")))
+            # Only onnxruntime multiplies two changing tensors in integers, and the decoder spends its time on that.
+            self._decoder = sessions.open(model, "decoder.onnx", prefer="onnxruntime", precision="f32")
+            self._encoder = encoder.result()
         self._tokenizer.encode_special_tokens = True
-        self._encoder = sessions.open(model, "encoder.onnx")
-        # Only onnxruntime multiplies two changing tensors in integers, and the decoder spends its time on that.
-        self._decoder = sessions.open(model, "decoder.onnx", prefer="onnxruntime", precision="f32")
 
     def transcribe(
         self,

@@ -20,7 +20,7 @@ def listen(
 ) -> Findings:
     """Subtitles where they cover the speech, and Whisper's words for the rest.
 
-    A recording's spans have to be equally long. Parts meet at a pause, so utterances may lie a little outside the span.
+    Parts meet at a pause, so utterances may lie a few seconds outside the span.
     """
     settings = profile.speech
     tracks = audio_tracks(recording, settings.audio_track)

@@ -93,16 +93,17 @@ def find_voice(
 
     It is on the first track, unless that has little speech and another has much more.
     """
-    reach = min(_EDGE_REACH, int(span.seconds / 2 - 0.001))
 
     def pause_near(edge: float) -> float:
         # The parts on both sides of an edge do this very sum, so they agree on it without a word between them.
-        if not 0 < reach <= edge <= recording.duration - reach:
+        if not _EDGE_REACH <= edge <= recording.duration - _EDGE_REACH:
             return edge
-        voices = [hear(recording, track, Span(edge - reach, edge + reach), detector, threshold) for track in tracks]
+        around = Span(edge - _EDGE_REACH, edge + _EDGE_REACH)
+        voices = [hear(recording, track, around, detector, threshold) for track in tracks]
         return voices[0].time(int(quietness(np.max([voice.probabilities for voice in voices], axis=0)).argmax()))
 
-    own = Span(pause_near(span.start), pause_near(span.end))
+    start = pause_near(span.start)
+    own = Span(start, max(start, pause_near(span.end)))
     best = hear(recording, tracks[0], own, detector, threshold)
     for track in tracks[1:]:
         if best.seconds_spoken >= _SPARSE_SPEECH * own.seconds:
