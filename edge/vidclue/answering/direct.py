@@ -47,7 +47,7 @@ def glance(inquiry: Inquiry) -> Verdict:
             return told
     if about_screen or asks_for_writing(question):
         return read_closely(inquiry)
-    if not (general or inquiry.options or inquiry.intent.sight > 0.3):
+    if not (general or inquiry.may_be_seen):
         return Verdict()
     frames.sort(key=lambda frame: (-window.overlap(inquiry.timeline.frames[frame]), frame))
     return look_at(inquiry, frames, [1] * len(frames))

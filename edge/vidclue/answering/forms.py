@@ -71,8 +71,8 @@ _CLOSELY = r"(?:(?:just|right|immediately|directly|shortly|straight|next) )?"
 _COUNT = r"\b(?:how many (?:\w+ )?times|how often|on how many occasions|(?:count|number of) (?:the |of )*times)\b(.+)"
 _PASSING = r"^how many (.+?) (?:(?:go|went|come|came|drive|drove|walk(?:ed)?) (?:by|past|through|in)|pass(?:ed)?|enter(?:ed)?|arrived?)\b"  # noqa: E501
 _WHEN = (
-    rf"^(?:when|at (?:what|which) (?:point|time(?! of)|timestamp|minute|moment)|what time(?! of)|how far in(?:to {RECORDING})?|"
-    rf"(?:in )?which part|where(?= in {RECORDING}| {_AUXILIARY}.*\b{SAYING})|"
+    rf"^(?:when|at (?:what|which) (?:point|time(?! of)|timestamp|minute|moment)|what time(?! of)|"
+    rf"how far in(?:to {RECORDING})?|(?:in )?which part|where(?= in {RECORDING}| {_AUXILIARY}.*\b{SAYING})|"
     rf"(?:find|show me|take me to|jump to|list) (?:the|every|all(?: the)?) (?:(?=first|last)|(?:{_PIECE}|times?) ))(.+)"
 )
 
@@ -93,7 +93,8 @@ def event(phrase: str) -> str:
         rf"^(?:that |where |when |in which |with )?{_AUXILIARY}?",
         r"\b(?:for )?the (?:first|last) time\b|\b(?:first|last)\b(?= *$| " + rf"(?:{SAYING}|{_SHOWING}))",
         rf"^{_AUXILIARY}?{_SUBJECT}?(?:{SAYING}|{_SHOWING})\b|^.*?\b{SAYING} (?=\S)",
-        rf"^(?:the|a|an) (?:{_PIECE}|one) (?:of|with|showing|where|about|in which|when|on)\b|^the (?:word|phrase|name)\b",
+        rf"^(?:the|a|an) (?:{_PIECE}|one) (?:of|with|showing|where|about|in which|when|on)\b",
+        r"^the (?:word|phrase|name)\b",
         rf"\b(?:(?:is|are|was|were|gets?|can be) )?(?:{SAYING}|{_SHOWING}|scene|shot|clip)$",
     ):
         phrase = re.sub(scaffold, "", phrase.strip(" ,?.!:"), flags=re.IGNORECASE)

@@ -87,22 +87,23 @@ def walk(inquiry: Inquiry, observer: TextObserver) -> None:
 def best_chain(inquiry: Inquiry, observer: TextObserver) -> Chain | None:
     """Two places under one title are about the same thing anyway, so that title alone does not link them."""
     walk(inquiry, observer)
-    passages, found = inquiry.timeline.passages, []
+    passages, alone, found = inquiry.timeline.passages, observer.best, []
     for one, other in combinations(places(observer, PLACES), 2):
-        heading = passages[one.passage].heading
         ties = inquiry.timeline.knowledge.shared(one.around, other.around)
-        if not ties or not set(one.around).isdisjoint(other.around) or heading == passages[other.passage].heading != "":
+        both = one.around + other.around
+        if (
+            not ties
+            or len(set(both)) < len(both)
+            or passages[one.passage].heading == passages[other.passage].heading != ""
+        ):
             continue
-        bridge = max(ties, key=ties.__getitem__)
-        together = observer.coverage(one.around + other.around)
+        together = observer.coverage(both)
         gain = together - max(observer.coverage(one.around), observer.coverage(other.around))
-        score = (
-            together
-            + 0.1 * min(ties[bridge], 3)
-            + 0.4 * observer.chance(one.passage)
-            + 0.2 * observer.chance(other.passage)
-        )
-        found.append(Chain(one, other, bridge, together, gain, score))
+        tie = 0.08 * max(ties.values()) + 0.03 * sum(sorted(ties.values())[-2:-1])
+        relevance = 0.4 * observer.chance(one.passage) + 0.2 * observer.chance(other.passage)
+        answers = alone is not None and (alone.passage in both) + (alone.answer in ties) / 2
+        score = together + 0.5 * gain + tie + relevance + 0.1 * answers
+        found.append(Chain(one, other, max(ties, key=ties.__getitem__), together, gain, score))
     chain = max(found, key=lambda chain: chain.score, default=None)
     if chain:
         inquiry.trace.report(

@@ -17,6 +17,7 @@ from vidclue.profile.method import MethodSettings
 from vidclue.records import Citation, Image, Route, Scope, Step, Vector
 from vidclue.store.contents import Store
 
+MAYBE_SEEN = 0.35
 CITED_SECONDS = 15.0
 """A picture or a slide that stands for longer is cited for this long."""
 
@@ -70,6 +71,11 @@ class Inquiry:
     engines: Engines
     store: Store
     settings: MethodSettings
+
+    @property
+    def may_be_seen(self) -> bool:
+        """Whether to try the picture when the text has no answer. Options leave the VLM less room to invent one."""
+        return bool(self.options) or self.intent.sight > MAYBE_SEEN
 
     @property
     def open_passages(self) -> NDArray[np.bool_]:

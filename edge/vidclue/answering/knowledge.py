@@ -7,12 +7,14 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+from rapidfuzz import fuzz, process
 from scipy import sparse
 
 from vidclue.answering.lexicon import Lexicon, terms
 from vidclue.diffusion.belief import refine
 from vidclue.diffusion.graph import normalise
 from vidclue.indexing.spelling import key
+from vidclue.indexing.words import likeness
 from vidclue.records import Vector
 
 if TYPE_CHECKING:
@@ -26,13 +28,23 @@ WALK_BETA = 0.5
 WALK_ROUNDS = 4
 """Passage to entity to passage is two rounds, so this reaches two hops, or one hop through a relation."""
 REFERS_ABOVE = 0.55
+MISHEARD = 0.72
 
 
-def _referring(lexicon: Lexicon, subject: str) -> list[int]:
-    """Passages with most of a title's words, or its initials. Speech often has them without capitals, or misheard."""
+def _referring(lexicon: Lexicon, subject: str, subjects: Sequence[str]) -> list[int]:
+    """Passages with most of a title's words, or its initials. Speech often has them without capitals, or misheard.
+
+    Words that a passage's own title shares with it do not count, or any two similar titles would refer to each other.
+    """
     wanted = terms(subject)
     initials = ["".join(term[0] for term in wanted)] if len(wanted) > 2 else []
-    return np.flatnonzero((lexicon.share(wanted) > REFERS_ABOVE) | (lexicon.share(initials) > 0)).tolist()
+    holds, found = lexicon.holds(wanted), np.flatnonzero(lexicon.share(initials)).tolist()
+    for index in np.flatnonzero(lexicon.share(wanted) > REFERS_ABOVE).tolist():
+        own = terms(subjects[index])
+        distinct = [holds[row, index] for row, term in enumerate(wanted) if term not in own]
+        if own == wanted or (distinct and 2 * sum(distinct) > len(distinct)):
+            found.append(index)
+    return found
 
 
 class Knowledge:
@@ -52,9 +64,15 @@ class Knowledge:
                 for index in places[video_id, mention.source, round(mention.start, 1)]:
                     self._held[index][mention.key] = DATE_WEIGHT if mention.kind == "date" else 1
         subjects = [passage.heading.partition(" (")[0] for passage in passages.items]
+        homes = defaultdict(list)
+        for index, held in self._held.items():
+            for entity in held:
+                homes[self.names[entity]].append(index)
         for subject in filter(None, dict.fromkeys(subjects)):
             self.names.setdefault(key(subject), subject)
-            for index in _referring(timeline.lexicon, subject):
+            near = process.extract(subject, homes.keys(), scorer=fuzz.ratio, score_cutoff=60) if " " in subject else []
+            misheard = [index for name, _, _ in near if likeness(name, subject) > MISHEARD for index in homes[name]]
+            for index in _referring(timeline.lexicon, subject, subjects) + misheard:
                 self._held[index][key(subject)] = HEADING_WEIGHT if subjects[index] == subject else 1
 
         node = {entity: self.size + place for place, entity in enumerate(self.names)}
@@ -78,7 +96,9 @@ class Knowledge:
     def shared(self, these: Sequence[int], those: Sequence[int]) -> dict[str, float]:
         """The entities that two groups of passages have in common, and how strongly each ties them."""
         here, there = self._entities(these), self._entities(those)
-        return {self.names[entity]: here[entity] * there[entity] for entity in here.keys() & there.keys()}
+        ties = {self.names[entity]: here[entity] * there[entity] for entity in here.keys() & there.keys()}
+        # A title that both have is less of a step than one that the other place only mentions.
+        return {name: HEADING_WEIGHT / 2 if tie > HEADING_WEIGHT else tie for name, tie in ties.items()}
 
     def _entities(self, passages: Sequence[int]) -> dict[str, float]:
         held = [pair for index in passages for pair in self._held[index].items()]

@@ -41,7 +41,7 @@ class Reading:
     @property
     def confidence(self) -> float:
         """Above 0, the answer is more likely right than wrong."""
-        return self.margin + 0.7 * self.relevance + 8 * (self.coverage - 0.6) + 2.5 * self.linked
+        return self.margin + 0.7 * self.relevance + 8 * (self.coverage - 0.6) + 3.5 * self.linked
 
 
 class TextObserver:
@@ -111,16 +111,20 @@ class TextObserver:
             self.relevance.update({index: 20 * (float(self.scores[index]) - 0.4) for index in new})
 
     def read(self, passages: Sequence[int], relevance: float, question: str = "", known: str = "") -> list[Reading]:
-        """The reader's answer, if it has one. A `question` is put to it in the place of the one that was asked."""
+        """The reader's answer, if it has one. A `question` is put to it in the place of the one that was asked.
+
+        `known` is a name that cannot be the answer.
+        """
         inquiry, allowed = self.inquiry, self.inquiry.open_passages
         shown = excerpt(inquiry.timeline, (index for index in passages if allowed[index]), self._as_asked)
         question = question or inquiry.question
         with inquiry.budget.spending("read", len(words(f"{question} {shown.text}"))):
-            extracts = inquiry.engines.reader.read(question, shown.text, limit=12)
-        asked = set(words(f"{inquiry.question} {question} {known}"))
+            extracts = inquiry.engines.reader.read(question, shown.text, limit=60 if known else 12)
+        asked = set(words(f"{inquiry.question} {question}"))
         for extract in extracts:
             # An answer that only repeats the question is none, unless the question lists the candidates.
-            if "or" in asked or not asked.issuperset(keywords(shown.text[extract.start : extract.end])):
+            said = set(keywords(shown.text[extract.start : extract.end]))
+            if ("or" in asked or not asked.issuperset(said)) and said.isdisjoint(keywords(known)):
                 answer = whole_phrase(shown.text, extract.start, extract.end, inquiry.question)
                 where = shown.passage_at(extract.start)
                 return [Reading(shown, answer, where, extract.margin, relevance, self.coverage(shown.passages))]

@@ -16,8 +16,6 @@ from vidclue.answering.transcribing import read_closely
 from vidclue.answering.wording import asks_for_writing, asks_what_is_absent, is_open_ended
 from vidclue.records import Scope, Span, Step, Window, clock
 
-MAYBE_SEEN = 0.3
-"""The router's score from which the picture is tried when the text has no answer."""
 CAUTION_WHEN_SEEN = 3.0
 
 
@@ -68,14 +66,13 @@ def answer(inquiry: Inquiry) -> Verdict:
 
 def retrieve(inquiry: Inquiry) -> Verdict:
     """Text first, since it is cheap. Then a closer reading of the screen, and then the VLM."""
-    sight = inquiry.intent.sight
     teller = Teller(inquiry)
     doubtful = inquiry.intent.seen or bool(inquiry.options)
     verdict = teller.answer(CAUTION_WHEN_SEEN if doubtful else 0)
     if not verdict and inquiry.open_frames.any():
         if asks_for_writing(inquiry.question):
             verdict = read_closely(inquiry)
-        if not verdict and (sight > MAYBE_SEEN or inquiry.options):
+        if not verdict and inquiry.may_be_seen:
             verdict = see(inquiry)
     if not verdict and doubtful:
         verdict = teller.answer() or verdict

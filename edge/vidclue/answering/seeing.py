@@ -11,12 +11,15 @@ from vidclue.answering.inquiry import Inquiry, Verdict
 from vidclue.answering.lexicon import terms
 from vidclue.answering.looking import ABSENT_BELOW, PictureObserver, caption, caption_cost, describe, still
 from vidclue.answering.retrieval import frame_logits, prior
+from vidclue.answering.support import supported
 from vidclue.answering.wording import is_open_ended, is_yes_or_no, lettered
 from vidclue.engines.roles import Prompt
 from vidclue.records import Vector
 
 ANSWER_TOKENS = 32
 BRIEF_TOKENS = 10
+MOST_COUNTED = 12
+WORSE_FIT = 2.0
 SURE_CHOICE = 0.97
 OWN_WORDS_SAY = 4.0
 """In logits, the vote for an option that the VLM names when it is not shown the options."""
@@ -55,7 +58,20 @@ def _answer(inquiry: Inquiry, frame: int) -> str | None:
             yes, no = inquiry.engines.vlm.choose(Prompt(f"{question}\nAnswer yes or no.", images=images), ["Yes", "No"])
         return "Yes." if yes > no else "No."
     tokens = min(ANSWER_TOKENS, max(4, int((budget.left - budget.cost("look")) / budget.cost("describe"))))
-    return describe(inquiry, Prompt(question, images=images), tokens) or None
+    reply = describe(inquiry, Prompt(question, images=images), tokens)
+    return reply if _visible(inquiry, frame, reply) else None
+
+
+def _visible(inquiry: Inquiry, frame: int, reply: str) -> bool:
+    """A VLM answers anything. Names and figures must be written in the frame, and the rest must not make it fit worse."""
+    shown = inquiry.timeline.frames.window(frame)
+    screens = inquiry.timeline.records[shown.video.id].findings.screen_texts
+    written = " ".join(screen.text for screen in screens if screen.overlap(shown) > 0)
+    countable = " ".join(map(str, range(MOST_COUNTED + 1)))
+    if not supported(reply, f"{written} {countable}", inquiry.question, paraphrase=True):
+        return False
+    asked, answered = frame_logits(inquiry, [inquiry.question, f"{inquiry.question} {reply}"])[:, frame]
+    return bool(answered > asked - WORSE_FIT)
 
 
 def _choose(inquiry: Inquiry, frames: Sequence[int], together: bool) -> tuple[str, int]:

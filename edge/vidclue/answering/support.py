@@ -18,7 +18,7 @@ def supported(answer: str, quotes: str, question: str, paraphrase: bool = False)
         return False
     heard = words(quotes)
     for name in names(answer):
-        opens_sentence = answer.startswith(name) and " " not in name and len(said) > 3
+        opens_sentence = answer.startswith(name) and " " not in name and (paraphrase or len(said) > 3)
         unknown = [word for word in words(name) if not known.issuperset(terms(word))]
         if not opens_sentence and not all(any(sounds_alike(word, other) for other in heard) for word in unknown):
             return False

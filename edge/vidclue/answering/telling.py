@@ -54,13 +54,12 @@ class Teller:
 
     def _follow_chain(self) -> None:
         chain = best_chain(self.inquiry, self.observer)
-        reading = chain and read_chain(self.inquiry, self.observer, chain)
-        if chain is None or reading is None:
+        if chain is None:
             return
-        alone = self.reading
-        if alone is None or chain.gain >= CHAIN_GAIN or reading.confidence > alone.confidence - 2:
-            self.reading = reading
-        if self.reading.passage in (*chain.one.around, *chain.other.around):
+        alone, linked = self.reading, read_chain(self.inquiry, self.observer, chain)
+        if linked and (alone is None or chain.gain >= CHAIN_GAIN or linked.confidence > alone.confidence - 2):
+            self.reading = linked
+        if self.reading and self.reading.passage in (*chain.one.around, *chain.other.around):
             self.ends = (chain.one.passage, chain.other.passage)
 
     def closest(self) -> Verdict:

@@ -19,6 +19,10 @@ _SYSTEM = (
     "Answer the question in one short sentence, using only the quotes, in the language of the question. "
     f"If the quotes do not say, reply {_UNKNOWN}."
 )
+_CONFIRMED = (
+    ("Text: The shop closes at six, and is shut on Sundays.\nQuestion: Is the shop open on Sunday?", "No"),
+    ("Text: The meeting was moved to room 4 after the flood.\nQuestion: Is the meeting in room 4?", "Yes"),
+)
 
 
 def room(inquiry: Inquiry, reply_tokens: int) -> int:
@@ -64,7 +68,7 @@ def choose(inquiry: Inquiry, quotes: str, options: Sequence[str]) -> str:
 
 def confirm(inquiry: Inquiry, quotes: str) -> bool:
     """The answer to a yes-or-no question."""
-    prompt = Prompt(_quoted(quotes, f"Question: {inquiry.question}\nAnswer Yes or No."))
+    prompt = Prompt(f"Text: {quotes}\nQuestion: {inquiry.question}", "Answer Yes or No from the text.", _CONFIRMED)
     with inquiry.budget.spending("prompt", len(words(prompt.text)) + OVERHEAD_WORDS):
         yes, no = inquiry.engines.llm.choose(prompt, ["Yes", "No"])
     return yes > no
