@@ -8,6 +8,7 @@ The recordings are indexed once, as seeds for `archive`. FOLDER needs about 5 GB
 import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -17,10 +18,10 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from archive import VIDEO_SECONDS, Archive, Planted, read_seed
+from footage import SAMPLE
 
 from vidclue import Library
 from vidclue.engines import Engines
-from vidclue.folders import shipped_folder
 
 PLANTED_BY_HOURS = {10: 20, 100: 50, 1000: 79}
 QUESTIONS = 12
@@ -62,9 +63,9 @@ def ask_and_search(folder: Path, planted: list[Planted]) -> dict[str, object]:
     }
 
 
-def command_seconds(folder: Path, *arguments: str) -> float:
+def command_seconds(folder: Path, *arguments: str, runs: int = 3) -> float:
     command, environment = [sys.executable, "-m", "vidclue", *arguments], os.environ | {"VIDCLUE_LIBRARY": str(folder)}
-    times = [timed(subprocess.run, command, env=environment, check=True, capture_output=True)[1] for _ in range(3)]
+    times = [timed(subprocess.run, command, env=environment, check=True, capture_output=True)[1] for _ in range(runs)]
     return round(statistics.median(times), 2)
 
 
@@ -80,11 +81,10 @@ def measure(folder: Path, planted: list[Planted]) -> dict[str, object]:
 
 
 def open_archive(folder: Path, recordings: list[Path]) -> Archive:
-    sample = shipped_folder("samples") / "tour.mp4"
     with Library(folder / "seeds") as library:
-        for failure in library.index(sample, *recordings).failures:
+        for failure in library.index(SAMPLE, *recordings).failures:
             raise failure
-        seeds = [read_seed(library.folder, library.video(path)) for path in (sample, *recordings)]
+        seeds = [read_seed(library.folder, library.video(path)) for path in (SAMPLE, *recordings)]
         return Archive(folder, seeds[1:], seeds[0], Engines(library.profile))
 
 
@@ -113,6 +113,19 @@ def main() -> None:
     for hours in PLANTED_BY_HOURS:
         print(json.dumps(grow(archive, hours) | measure(folder, archive.planted)), flush=True)
     print(json.dumps(one_day(archive, folder)))
+    print(json.dumps(adding(folder)))
+
+
+def adding(folder: Path) -> dict[str, float]:
+    """`vidclue index` on a new file, in an empty library and in the large one, by turns."""
+    times: dict[str, list[float]] = {"empty": [], "library": []}
+    for turn in range(3):
+        new = folder / f"new-{turn}.mp4"
+        new.write_bytes(SAMPLE.read_bytes() + bytes(8 * turn))
+        shutil.rmtree(folder / "empty", ignore_errors=True)
+        for name, taken in times.items():
+            taken.append(command_seconds(folder / name, "index", str(new), runs=1))
+    return {f"index_sample_in_{name}_s": statistics.median(taken) for name, taken in times.items()}
 
 
 def one_day(archive: Archive, folder: Path) -> dict[str, object]:

@@ -95,7 +95,7 @@ def test_a_video_answers_from_its_first_parts_while_another_process_indexes_it(l
     path = videos / "a.mp4"
     child = Child(library_folder, "index", path, stall_from=12)
     child.wait_for_stall()
-    while ("a.mp4", "speech", 6) not in committed(library_folder):
+    while not {("a.mp4", "speech", start) for start in (0, 6)} <= committed(library_folder):
         time.sleep(0.01)
 
     hits, transcript = library.search("walrus", path), library.transcript(library.video(path))
@@ -103,7 +103,9 @@ def test_a_video_answers_from_its_first_parts_while_another_process_indexes_it(l
 
     assert hits[0].start < 3
     assert "not fully indexed" in hits.notes[0]
-    assert [said.text for said in transcript] == [f"The {word}." for word in WORDS[:4]]
+    # Parts of speech meet at a pause, up to six seconds from their edge.
+    assert 2 <= len(transcript) <= 6
+    assert [said.text for said in transcript] == [f"The {word}." for word in WORDS[: len(transcript)]]
     assert "not indexed yet at 0:12–0:24" in transcript.notes[0]
     assert library.search("tundra", path).notes == ()
     assert library.info(path).gaps == ()

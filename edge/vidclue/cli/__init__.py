@@ -47,7 +47,7 @@ INTERRUPTED = 130
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_SUMMARIES)
+        return [*_SUMMARIES]  # In this module, `list` is the command's module once that has been imported.
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"vidclue.cli.{cmd_name}").command if cmd_name in _SUMMARIES else None

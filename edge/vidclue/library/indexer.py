@@ -119,8 +119,8 @@ class Indexer:
     def _outdated(self, videos: dict[int, Video]) -> Iterator[str]:
         wanted: dict[str, str] = {stage: stages.settings(stage, self.profile) for stage in stages.STAGES}
         outdated: dict[tuple[str, str], list[Video]] = {}
-        for video_id, stage, settings in Runs(self.database).settings():
-            if video_id in videos and settings != wanted[stage]:
+        for video_id, stage, settings in Runs(self.database).settings(videos):
+            if settings != wanted[stage]:
                 outdated.setdefault((stage, settings), []).append(videos[video_id])
         for (stage, settings), group in outdated.items():
             if differences := stages.differences(settings, wanted[stage]):

@@ -27,5 +27,5 @@ def describe(database: Database, store: Store, chosen: Chosen) -> VideoInfo:
         entities=len({mention.key for mention in structure.mentions}),
         gaps=findings.gaps,
         notes=findings.notes,
-        settings=tuple((stage, settings) for _, stage, settings in Runs(database).settings(video.id)),
+        settings=tuple((stage, settings) for _, stage, settings in Runs(database).settings([video.id])),
     )

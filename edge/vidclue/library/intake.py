@@ -26,7 +26,7 @@ def take_in(shelf: Shelf, found: Iterable[File | MediaError], tell: Callable[[Pr
     by_path = {file.path: file for file in found}
     failures = [failure for failure in by_path.values() if isinstance(failure, MediaError)]
     good = [file for file in by_path.values() if isinstance(file, File)]
-    known = _by_path(shelf.entries())
+    known = shelf.at(file.path for file in good)
     unseen = [file for file in good if file.path not in known or not file.is_as(known[file.path][1])]
     changed = []
     video_ids = []
@@ -46,7 +46,7 @@ def take_in(shelf: Shelf, found: Iterable[File | MediaError], tell: Callable[[Pr
         video_ids += shelf.add(changed)
     if video_ids:
         _drop_old_paths(shelf, video_ids)
-        known = _by_path(shelf.entries())
+        known = shelf.at(file.path for file in good)
     failed = {failure.path for failure in failures}
     videos = {file.path: known[file.path][0] for file in good if file.path in known and file.path not in failed}
     return Intake(videos, tuple(failures))
@@ -59,10 +59,6 @@ def is_comparable(entry: Entry, profile: Profile) -> bool:
 
 def is_current(entry: Entry, profile: Profile) -> bool:
     return entry.video.complete and is_comparable(entry, profile)
-
-
-def _by_path(entries: Iterable[Entry]) -> dict[Path, tuple[Entry, Copy]]:
-    return {copy.path: (entry, copy) for entry in entries for copy in entry.copies}
 
 
 def _sight(file: File, entry: Entry | None = None, before: Copy | None = None) -> Sighting:

@@ -42,8 +42,10 @@ class Selection:
             named = [copy for copy in entry.copies if isinstance(target, Video) and copy.path == target.path]
             return [self._choose(entry, named or entry.copies)]
         path = files.canonical(target)
+        if held := self._shelf.at([path]).get(path):
+            return [self._choose(held[0], [held[1]])]
         # Links lead out of a folder, so what is found through it belongs to it too.
-        linked = {file.path for file in next(files.find([path]))} if files.is_folder(path) else {path}
+        linked = {file.path for file in next(files.find([path]))}
         inside = os.path.join(path, "")  # noqa: PTH118
         chosen = []
         for entry in self._shelf.entries():

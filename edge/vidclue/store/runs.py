@@ -1,5 +1,6 @@
 """Each go at one stage of one video: its settings, and the parts of it that are done."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import Literal
@@ -47,14 +48,14 @@ class Runs:
                 )
         return runs
 
-    def settings(self, video_id: int | None = None) -> list[tuple[int, str, str]]:
-        """The video's id, the stage and its settings, for each stage that serves. Of one video, or of all."""
+    def settings(self, video_ids: Iterable[int]) -> list[tuple[int, str, str]]:
+        """The video's id, the stage and its settings, for each stage that these videos are answered from."""
+        query = (
+            "SELECT video_id, stage, settings FROM runs WHERE video_id = :id AND serving "
+            "UNION ALL SELECT video_id, 'structure', settings FROM structures WHERE video_id = :id"
+        )
         with self._database.read() as db:
-            return db.execute(
-                "SELECT * FROM (SELECT video_id, stage, settings FROM runs WHERE serving "
-                "UNION ALL SELECT video_id, 'structure', settings FROM structures) WHERE video_id BETWEEN ? AND ?",
-                (video_id or 0, video_id or 2**62),
-            ).fetchall()
+            return [row for video_id in video_ids for row in db.execute(query, {"id": video_id})]
 
     def unfinished(self) -> set[int]:
         """The ids of videos with a run that was begun and not finished."""

@@ -41,6 +41,7 @@ FIRST = (
         findings TEXT NOT NULL DEFAULT '{}'
     )""",
     "CREATE INDEX runs_by_video ON runs (video_id)",
+    "CREATE INDEX unfinished_runs ON runs (video_id) WHERE NOT finished",
     """CREATE TABLE parts (
         run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
         start REAL NOT NULL,

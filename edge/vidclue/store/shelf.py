@@ -1,7 +1,7 @@
 """Which videos the library holds, and the files that they came from."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -68,15 +68,20 @@ class Shelf:
         self._known = known = {row: self._known.get(row) or _entry(*row) for row in rows}
         return list(known.values())
 
+    def at(self, paths: Iterable[Path]) -> dict[Path, tuple[Entry, Copy]]:
+        """What each of these files held when it was last seen. The time it takes does not grow with the library."""
+        with self._database.read() as db:
+            query = "SELECT video_id FROM files WHERE path = ?"
+            wanted = {path: row[0] for path in paths for row in db.execute(query, (os.fsencode(path),))}
+            entries = {video_id: self._entry(db, video_id) for video_id in set(wanted.values())}
+        copies = ((entry, copy) for entry in entries.values() if entry for copy in entry.copies)
+        return {copy.path: (entry, copy) for entry, copy in copies if copy.path in wanted}
+
     def entry(self, video_id: int) -> Entry | None:
         if not 0 < video_id < 2**63:
             return None
         with self._database.read() as db:
-            row = db.execute(f"SELECT {_COLUMNS} FROM videos WHERE id = ?", (video_id,)).fetchone()
-            files = db.execute(
-                "SELECT path, stamp, sidecar_stamp, mount FROM files WHERE video_id = ? ORDER BY id DESC", (video_id,)
-            ).fetchall()
-        return _entry(*row, *files) if row else None
+            return self._entry(db, video_id)
 
     def add(self, sightings: Sequence[Sighting]) -> list[int]:
         """Note files, and return the ids of the videos with their contents.
@@ -122,6 +127,12 @@ class Shelf:
         self._database.rewrite()
         with self._database.write() as db:
             db.execute("DELETE FROM unscrubbed WHERE rowid <= ?", (last,))
+
+    def _entry(self, db: Connection, video_id: int) -> Entry | None:
+        video = db.execute(f"SELECT {_COLUMNS} FROM videos WHERE id = ?", (video_id,)).fetchone()
+        query = "SELECT path, stamp, sidecar_stamp, mount FROM files WHERE video_id = ? ORDER BY id DESC"
+        row = video and (*video, *db.execute(query, (video_id,)))
+        return (self._known.get(row) or _entry(*row)) if row else None
 
 
 _COLUMNS = (
