@@ -6,7 +6,7 @@ from vidclue.catalog import Model, find_model, installed_names, known_manifests
 def rows(model: Model) -> list[str]:
     """One for each part. The first backend's figures come first, and the second's follow after a slash."""
     backends = model.card.measurements
-    lines = []
+    lines: list[str] = []
     for same_part in zip(*backends.values(), strict=True):
         first = same_part[0]
         times = " / ".join(f"{measured.milliseconds:,.{int(measured.milliseconds < 20)}f}" for measured in same_part)

@@ -78,7 +78,11 @@ def _check(model: Model, step: Callable[[str], None]) -> dict[Backend, tuple[Mea
         step(f"comparing with the original on {backend}")
         settings = RuntimeSettings(backend=backend if backend in ("openvino", "onnxruntime") else "auto", device="cpu")
         results[backend] = measure(model, Sessions(settings, tuning=Tuning()))
-        if faults := shortfalls(model.manifest, results[backend]):
+        faults = shortfalls(model.manifest, results[backend])
+        if backend == "openvino" and model.manifest.role != "vlm":
+            # Indexing calls a model from several threads, for which OpenVINO lays its weights out another way.
+            faults = faults or shortfalls(model.manifest, measure(model, Sessions(settings, 2, Tuning())))
+        if faults:
             raise ModelError(
                 f"{model.name} was not installed: on {backend} it strays from the original ({'; '.join(faults)}). "
                 "Export it with more bits."

@@ -9,10 +9,14 @@ import numpy as np
 import pytest
 from real_models import require_models
 
+from vidclue.catalog import find_model
 from vidclue.engines import Engines
 from vidclue.engines.devices import installed_backends
+from vidclue.engines.session import Sessions
 from vidclue.media.frames import frame_at
 from vidclue.profile import load_profile
+from vidclue.profile.runtime import RuntimeSettings
+from vidclue_export.parity import measure, shortfalls
 
 FILLER = "The weather stayed mild and nothing much happened for a while. " * 45
 FACT = "Priya Raman will send the figures from the Lisbon office to Siemens by Friday."
@@ -87,6 +91,14 @@ def test_tagger(engines):
     ]
     names = [("Priya Raman", "person"), ("Lisbon", "place"), ("Siemens", "organisation")]
     assert found == [names, names, [], []]
+
+
+@pytest.mark.parametrize("role", ["image_text", "text", "tagger", "speech", "vad", "ocr"])
+def test_a_model_that_indexes_agrees_with_its_original_when_set_up_for_two_workers(role):
+    name = getattr(load_profile().models, role)
+    require_models(name)
+    model = find_model(name)
+    assert shortfalls(model.manifest, measure(model, Sessions(RuntimeSettings(), workers=2))) == []
 
 
 @pytest.mark.skipif("openvino" not in installed_backends(), reason="OpenVINO is not installed")

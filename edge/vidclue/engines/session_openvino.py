@@ -6,10 +6,12 @@ import os
 import queue
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 import openvino
+from openvino.passes import ConstantFolding, Manager
 
 from vidclue.engines.compiled import map_compiled
 from vidclue.engines.devices import INTEL_DEVICES
@@ -56,15 +58,28 @@ def _threading(placement: Placement) -> dict[str, str]:
     return {"NUM_STREAMS": str(placement.workers), "INFERENCE_NUM_THREADS": str(threads), "ENABLE_CPU_PINNING": "NO"}
 
 
+def _compile(path: Path, device: str, properties: dict[str, str]) -> openvino.CompiledModel:
+    graph = core().read_model(path)
+    # In 2026.5, a convolution's weights that are still to be computed become garbage when streams share them.
+    # The nodes are the graph's own, so folding them here folds them there. Matrices stay in their few bits.
+    kernels = [node.input_value(1) for node in graph.get_ops() if "Convolution" in node.get_type_name()]
+    folding = Manager()
+    folding.register_pass(ConstantFolding())
+    folding.run_passes(openvino.Model(kernels, graph.get_parameters()))
+    return core().compile_model(graph, device, properties)
+
+
 class OpenVinoSession:
     def __init__(self, path: Path, placement: Placement) -> None:
         device, arithmetic = INTEL_DEVICES.get(placement.device, "CPU"), _arithmetic(placement)
         properties = arithmetic | _threading(placement)
-        compile_graph = functools.partial(core().compile_model, path, device, properties)
+        compile_graph = functools.partial(_compile, path, device, properties)
         self._stored = None
         if placement.cached:
             hardware = [core().get_property(device, key) for key in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
-            conditions = f"{openvino.__version__} {hardware} {os.environ.get(_ISA_CAP)} {arithmetic}"
+            conditions = (
+                f"{version('vidclue')} {openvino.__version__} {hardware} {os.environ.get(_ISA_CAP)} {arithmetic}"
+            )
             self._stored = map_compiled(path, conditions, lambda: compile_graph().export_model().getbuffer())
         if self._stored is None:
             self._compiled = compile_graph()
