@@ -10,7 +10,7 @@ from vidclue.server.folders import Folders
 def served(tmp_path):
     (tmp_path / "served").mkdir()
     (tmp_path / "served-not").mkdir()
-    (tmp_path / "served-not" / "private.mp4").touch()
+    (tmp_path / "served-not" / "private.mp4").write_text("a secret")
     return tmp_path / "served"
 
 
@@ -62,7 +62,6 @@ def test_a_folder_is_indexed_at_the_start_and_a_swapped_file_is_not_served(
         assert "empty.mp4: the file is empty" in job["errors"][0]
         assert client.get("/api/videos/1/media").status_code == 200
         secret = served.parent / "served-not" / "private.mp4"
-        secret.write_text("a secret")
         video.unlink()
         video.symlink_to(secret)
         response = client.get("/api/videos/1/media")
