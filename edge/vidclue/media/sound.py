@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import av
 import numpy as np
@@ -96,7 +96,7 @@ def _decode(
         if max(end, start + 1) < span.start - _WARM_UP:
             continue
         try:
-            frames = [frame for frame in packet.decode() if isinstance(frame, av.AudioFrame)]
+            frames = cast("list[av.AudioFrame]", packet.decode())
         except av.FFmpegError:
             broken_from = (start if due is None else due) if broken_from is None else broken_from
             broken_to, frames = end, []
