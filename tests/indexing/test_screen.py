@@ -16,9 +16,9 @@ from vidclue.profile import load_profile
 CALM = np.zeros((45, 80), bool)
 
 
-def load_ocr(backend):
+def load_ocr(backend, workers=1):
     require_models("pp-ocr")
-    return Engines(load_profile("default", [f"runtime.backend={backend}", "runtime.threads=1"])).ocr
+    return Engines(load_profile("default", [f"runtime.backend={backend}", f"runtime.threads={workers}"]), workers).ocr
 
 
 @pytest.fixture(scope="module")
@@ -31,10 +31,10 @@ def read(ocr, image):
 
 
 @pytest.mark.parametrize("backend", ["onnxruntime", "openvino"])
-def test_each_backend_reads_the_samples_slides(sample_video, backend):
+def test_each_backend_reads_the_samples_slides_with_several_workers(sample_video, backend):
     scenes = json.loads(sample_video.with_suffix(".json").read_text(encoding="utf-8"))["scenes"]
     expected = [(scene["start"], scene["end"], "\n".join(scene["screen"])) for scene in scenes if "screen" in scene]
-    found = watched(sample_video, ocr=load_ocr(backend)).screen_texts
+    found = watched(sample_video, ocr=load_ocr(backend, workers=2)).screen_texts
     assert [(round(text.start), round(text.end), text.text) for text in found] == expected
 
 
