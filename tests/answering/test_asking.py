@@ -33,6 +33,7 @@ def ask(sample_library):
         ("What comes right after the coffee?", "cat", "visual", 39, 46),
         ("Which comes first, the cat or the rocket?", "rocket", "visual", 7, 16),
         ("Is the astronaut shown before or after the rocket?", "After", "visual", 7, 16),
+        ("What does she say about the mascot?", "Pepper", "speech", 39, 46),
         ("Was the launch delayed?", "Yes", "speech", 7, 16),
     ],
 )
@@ -71,6 +72,10 @@ def test_an_option_comes_back_as_it_was_given(ask, question, options, expected):
 def test_what_the_video_does_not_say_is_not_answered(ask, question):
     answer = ask(question)
     assert (answer.text, answer.citations) == (None, ())
+
+
+def test_options_do_not_let_a_model_answer_from_memory(ask):
+    assert ask("Who painted the Mona Lisa?", options=["Leonardo", "Picasso", "Monet"]).text is None
 
 
 def test_a_time_past_the_end_is_named(ask):

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,8 @@ class Outline:
     chapter: Chapter
     citation: Citation | None
     """The moment that the summary quotes or describes."""
+    titled: bool = False
+    """Whether the title was on screen."""
 
 
 def merge(vectors: Vector, seconds: Sequence[float], count: int) -> list[range]:
@@ -53,10 +55,14 @@ def outline(inquiry: Inquiry, most: int = MOST_CHAPTERS) -> list[Outline]:
     for window in inquiry.scope:
         nodes = np.flatnonzero(timeline.segments.within((window,)))
         wanted = min(2 + 1.7 * math.sqrt(window.seconds / 60), most * window.seconds / max(total, 1e-9))
-        lengths = [max(timeline.segments[node].seconds, 1e-3) for node in nodes]
+        lengths = [max(timeline.segments[node].seconds, 1e-3) for node in nodes.tolist()]
         for run in merge(timeline.node_vectors[nodes], lengths, round(wanted)):
             start, end = timeline.segments[nodes[run[0]]].start, timeline.segments[nodes[run[-1]]].end
-            found.append(_describe(inquiry, nodes[run], max(start, window.start), min(end, window.end)))
+            part = _describe(inquiry, nodes[run], max(start, window.start), min(end, window.end))
+            if run.start and part.titled and part.chapter.title == found[-1].chapter.title:
+                found[-1] = replace(found[-1], chapter=replace(found[-1].chapter, end=part.chapter.end))
+            else:
+                found.append(part)
     return found
 
 
@@ -64,10 +70,12 @@ def _describe(inquiry: Inquiry, nodes: np.ndarray, start: float, end: float) -> 
     timeline = inquiry.timeline
     inside = np.flatnonzero(np.isin(timeline.passages.nodes, nodes) & inquiry.open_passages).tolist()
     told = [i for i in inside if timeline.passages[i].source != "visual" and len(words(timeline.passages[i].text)) > 5]
-    if told:
+    if sum(timeline.passages[index].seconds for index in told) > (end - start) / 4:
         index = _central(timeline.passage_vectors, told)
         summary = max(sentences(timeline.passages[index].text.replace("\n", " ")), key=len)
-        return Outline(Chapter(start, end, _title(inquiry, told), summary), inquiry.cite_passage(index, 1))
+        shown = _shown_title(inquiry, told)
+        chapter = Chapter(start, end, shown or _coined_title(inquiry, told), summary)
+        return Outline(chapter, inquiry.cite_passage(index, 1), titled=bool(shown))
     frames = np.flatnonzero(np.isin(timeline.frames.nodes, nodes) & inquiry.open_frames).tolist()
     if frames:
         frame = _central(timeline.frame_vectors, frames)
@@ -94,13 +102,17 @@ def _opening(text: str) -> str:
     return " ".join(opening).rstrip(".,")
 
 
-def _title(inquiry: Inquiry, told: Sequence[int]) -> str:
-    """The titles that were on screen longest, or else the words that set these passages apart from the rest."""
-    passages, lexicon = inquiry.timeline.passages, inquiry.timeline.lexicon
+def _shown_title(inquiry: Inquiry, told: Sequence[int]) -> str:
+    """The titles that most was said under, in their order."""
+    passages = inquiry.timeline.passages
     shown = Counter(passages[index].heading for index in told if passages[index].heading)
-    if shown:
-        longest = dict(shown.most_common(3))
-        return "; ".join(heading for heading in shown if heading in longest)
+    longest = dict(shown.most_common(3))
+    return ", ".join(heading for heading in shown if heading in longest)
+
+
+def _coined_title(inquiry: Inquiry, told: Sequence[int]) -> str:
+    """The words that set these passages apart from the rest."""
+    passages, lexicon = inquiry.timeline.passages, inquiry.timeline.lexicon
     spelled = {
         word.lower(): word for index in told for word in (w.strip('.,?!:;"') for w in passages[index].text.split())
     }

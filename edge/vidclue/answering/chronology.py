@@ -144,7 +144,8 @@ def _beside(inquiry: Inquiry, form: Beside, answer_in: Callable[[str, Window], V
     if not anchors:
         inquiry.trace.notes.append(f"Not found: {form.anchor}.")
         return Verdict()
-    anchor = strongest(anchors)
+    clearest = strongest(anchors)
+    anchor = max(_discussions(anchors), key=lambda whole: (whole.video == clearest.video, whole.overlap(clearest)))
     away = [
         (distance, option, found)
         for option, occurrences in zip(inquiry.options, offered, strict=True)

@@ -19,6 +19,7 @@ from vidclue.answering.shortlist import shortlist
 from vidclue.answering.timeline import Records, Timeline
 from vidclue.engines import Engines
 from vidclue.errors import InputError
+from vidclue.indexing.words import words
 from vidclue.profile import Profile
 from vidclue.records import SOURCES, Answer, Chapter, Citation, Image, Route, Scope, Source, Step, Video, Window
 from vidclue.store.contents import Store
@@ -43,7 +44,7 @@ class Detective:
         history: Sequence[Answer] = (),
         on_step: Callable[[Step], None] | None = None,
     ) -> Answer:
-        _check(options, budget, route)
+        _check(question, options, budget, route)
         allowance = Budget(self._settings.budget if budget is None else budget, self._rates)
         question = followup.resolve(" ".join(question.split()), history)
         with allowance.timing("route" if "route" in self._rates.warm else "load"):
@@ -107,7 +108,9 @@ class Detective:
         return self._laid_out[1]
 
 
-def _check(options: Sequence[str], budget: float | None, route: str | None) -> None:
+def _check(question: str, options: Sequence[str], budget: float | None, route: str | None) -> None:
+    if not words(question):
+        raise InputError("The question has no words in it. Say what to look for.")
     if len(options) == 1 or len(options) > len(ascii_uppercase):
         raise InputError(f"A choice needs from 2 to {len(ascii_uppercase)} options, and this has {len(options)}.")
     if not all(option.strip() for option in options):

@@ -20,6 +20,7 @@ AROUND_SECONDS = 10.0
 SLIDE_WORDS = 6
 EVEN_FRAMES = 8
 _ABOUT_SPEECH = re.compile(rf"\b(?:{SAYING}|saying|discussing|explaining|talking|speaking|quote)\b", re.IGNORECASE)
+_ABOUT_TITLE = re.compile(r"\b(?:title|heading|topic|subject)\b", re.IGNORECASE)
 _ABOUT_SCREEN = re.compile(r"\b(?:slide|title|heading|text|written|read)\b", re.IGNORECASE)
 
 
@@ -34,10 +35,11 @@ def glance(inquiry: Inquiry) -> Verdict:
     about_screen, about_speech = _ABOUT_SCREEN.search(question), _ABOUT_SPEECH.search(question)
     general = is_open_ended(question)
     if general and not inquiry.options:
-        shown = _screen_text(inquiry) if about_screen or not about_speech else Verdict()
-        if shown and (about_screen or len(words(shown.text or "")) >= SLIDE_WORDS):
+        about_title = _ABOUT_TITLE.search(question)
+        shown = _screen_text(inquiry) if about_screen or about_title or not about_speech else Verdict()
+        if shown and (about_screen or about_title or len(words(shown.text or "")) >= SLIDE_WORDS):
             return shown
-        if not about_screen and (about_speech or not frames):
+        if not about_screen and (about_speech or about_title or not frames):
             return _speech(inquiry, window)
     if about_speech or about_screen or not frames or not (general or inquiry.intent.seen):
         margin = max(0, AROUND_SECONDS - window.seconds / 2)
@@ -56,9 +58,9 @@ def glance(inquiry: Inquiry) -> Verdict:
 def sample_evenly(inquiry: Inquiry) -> Verdict:
     """With no moment to look at and no retrieval, all that is left is to look here and there."""
     frames = np.flatnonzero(inquiry.open_frames)
-    if not len(frames):
+    if not len(frames) or not inquiry.may_be_seen:
         return Verdict()
-    elapsed = np.cumsum([inquiry.timeline.frames[frame].seconds for frame in frames])
+    elapsed = np.cumsum([inquiry.timeline.frames[frame].seconds for frame in frames.tolist()])
     even = frames[np.searchsorted(elapsed, (np.arange(EVEN_FRAMES) + 0.5) * elapsed[-1] / EVEN_FRAMES)]
     chosen = list(dict.fromkeys(even.tolist()))
     return look_at(inquiry, chosen, [0] * len(chosen), together=True)
@@ -72,13 +74,13 @@ def _screen_text(inquiry: Inquiry) -> Verdict:
         return Verdict()
     start = max(best.start, window.start - AROUND_SECONDS / 2)
     citation = Citation(start, min(best.end, window.end + AROUND_SECONDS / 2), window.video, "screen", best.text, 1)
-    titled = re.search(r"\b(?:title|heading)\b", inquiry.question, re.IGNORECASE)
+    titled = _ABOUT_TITLE.search(inquiry.question)
     return Verdict(best.text.partition("\n")[0] if titled else best.text, (citation,))
 
 
 def _speech(inquiry: Inquiry, window: Window) -> Verdict:
     spoken = inquiry.timeline.records[window.video.id].findings.utterances if inquiry.settings.text else ()
-    said = [u for u in spoken if (window.overlap(u) > u.seconds / 2 if window.seconds else window.overlap(u) > -2)]
+    said = [u for u in spoken if (window.overlap(u) > u.seconds / 2 if window.seconds else window.overlap(u) > -4)]
     said = said or [u for u in spoken if window.overlap(u) >= 0]
     quotes = [f"{u.speaker}: {u.text}" if u.speaker else u.text for u in said]
     cited = (Citation(u.start, u.end, window.video, "speech", quote, 1) for u, quote in zip(said, quotes, strict=True))

@@ -79,9 +79,10 @@ def told(inquiry: Inquiry, event: str) -> list[Occurrence]:
     # A heading lends its words to all that is under it, but only the title itself is an occurrence of them.
     exact = [index for index in held if not set(facet.terms).isdisjoint(terms(passages[index].text))]
     near = np.flatnonzero(scores >= max(TOLD_ABOVE, 0.9 * scores.max(initial=0)))
-    cited = [inquiry.cite_passage(i, max(float(scores[i]), 0.8 if exact else 0)) for i in exact or map(int, near)]
+    weights = {index: max(float(scores[index]), 0.8 if exact else 0) for index in exact or map(int, near)}
     return [
-        Occurrence(citation.start, citation.end, citation.video, citation, 10 * citation.score) for citation in cited
+        Occurrence(passages[i].start, passages[i].end, passages.videos[i], inquiry.cite_passage(i, weight), 10 * weight)
+        for i, weight in weights.items()
     ]
 
 

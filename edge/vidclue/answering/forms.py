@@ -69,7 +69,10 @@ _AFTER = r"(?:after|(?<!the )follow(?:s|ed|ing)?(?! by)|later than|subsequent to
 _CLOSELY = r"(?:(?:just|right|immediately|directly|shortly|straight|next) )?"
 
 _COUNT = r"\b(?:how many (?:\w+ )?times|how often|on how many occasions|(?:count|number of) (?:the |of )*times)\b(.+)"
-_PASSING = r"^how many (.+?) (?:(?:go|went|come|came|drive|drove|walk(?:ed)?) (?:by|past|through|in)|pass(?:ed)?|enter(?:ed)?|arrived?)\b"  # noqa: E501
+_PASSING = (
+    r"^how many (.+?) (?:(?:go|went|come|came|drive|drove|walk(?:ed)?) (?:by|past|through|in)|pass(?:ed)?(?: by)?)"
+)
+_PASSING += rf"(?: the (?:camera|gate|door)| in {RECORDING})?\W*$"
 _WHEN = (
     rf"^(?:when|at (?:what|which) (?:point|time(?! of)|timestamp|minute|moment)|what time(?! of)|"
     rf"how far in(?:to {RECORDING})?|(?:in )?which part|where(?= in {RECORDING}| {_AUXILIARY}.*\b{SAYING})|"
@@ -83,7 +86,7 @@ def _search(pattern: str, text: str) -> re.Match[str] | None:
 
 def about_playback(question: str) -> bool:
     """Whether "before" and "when" mean the player's clock, as they do not in "what did he write after the war?"."""
-    return _PLAYBACK.search(question) is not None
+    return bool(_PLAYBACK.search(question) or _search(_PASSING, question))
 
 
 def event(phrase: str) -> str:

@@ -15,6 +15,7 @@ from vidclue.records import Step
 
 SEEDS = 2
 PLACES = 8
+BEARS_ON = 0.2
 _ANOTHER = re.compile(r"\b(?:which|what|who) (?:other|else)\b", re.IGNORECASE)
 
 
@@ -36,6 +37,8 @@ class Chain:
     coverage: float
     gain: float
     """How much more of the question the two hold than the better one does alone."""
+    corroborates: bool
+    """Whether both places bear on the question, and the bridge is what one of them is about."""
     score: float
 
 
@@ -103,7 +106,8 @@ def best_chain(inquiry: Inquiry, observer: TextObserver) -> Chain | None:
         relevance = 0.4 * observer.chance(one.passage) + 0.2 * observer.chance(other.passage)
         answers = alone is not None and (alone.passage in both) + (alone.answer in ties) / 2
         score = together + 0.5 * gain + tie + relevance + 0.1 * answers
-        found.append(Chain(one, other, max(ties, key=ties.__getitem__), together, gain, score))
+        corroborates = max(ties.values()) > 1 and observer.coverage(other.around) > BEARS_ON
+        found.append(Chain(one, other, max(ties, key=ties.__getitem__), together, gain, corroborates, score))
     chain = max(found, key=lambda chain: chain.score, default=None)
     if chain:
         inquiry.trace.report(

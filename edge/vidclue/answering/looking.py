@@ -56,7 +56,10 @@ def describe(inquiry: Inquiry, prompt: Prompt, max_tokens: int) -> str:
             reply += piece
             if re.search(r"\w\w[.!?\n]\s*$", reply) and not re.search(r"\d\.$", reply):
                 break
-    return next(iter(sentences(reply)), "")
+    sentence = next(iter(sentences(reply)), "")
+    # A reply that the limit cut short, or that fell into a loop, keeps its finished clauses.
+    sound = re.split(r",? (\w+)(?:,? \1){2}", sentence)[0]
+    return sound if sound.endswith((".", "!", "?")) or "," not in sound else sound.rpartition(",")[0] + "."
 
 
 def caption(inquiry: Inquiry, frame: int) -> int:

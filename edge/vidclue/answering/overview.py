@@ -5,6 +5,7 @@ from vidclue.answering.chapters import outline
 from vidclue.answering.inquiry import Inquiry, Verdict
 from vidclue.answering.looking import CAPTION_TOKENS
 from vidclue.answering.support import supported
+from vidclue.answering.wording import is_open_ended
 from vidclue.engines.roles import Prompt
 from vidclue.indexing.words import words
 from vidclue.records import clock
@@ -33,6 +34,8 @@ def overview(inquiry: Inquiry) -> Verdict:
         )
         + "."
     )
+    if is_open_ended(inquiry.question) and not inquiry.options and all(part.titled for part in parts):
+        return Verdict(listing, evidence)  # The author's own titles say it better than a small LLM would.
     room = writing.room(inquiry, 1 if inquiry.options else SUMMARY_TOKENS) if described or inquiry.options else 0
     if not room:
         return Verdict(None if inquiry.options else listing, evidence)

@@ -74,8 +74,8 @@ class TextObserver:
         return float(self._idf @ self._holds[:, list(passages)].any(axis=1) / max(float(self._idf.sum()), 1e-9))
 
     def missing(self, passages: Iterable[int]) -> tuple[str, ...]:
-        held = self._holds[:, list(passages)].any(axis=1)
-        return tuple(term for term, found in zip(self._terms, held, strict=True) if not found)
+        held = self._holds[:, list(passages)]
+        return tuple(term for term, found in zip(self._terms, held, strict=True) if not found.any())
 
     def cost(self, node: int) -> float:
         budget = self.inquiry.budget

@@ -22,7 +22,8 @@ def passage_scores(inquiry: Inquiry, facet: Facet) -> Vector:
     }
     weights = np.array([by_source[passage.source] for passage in timeline.passages.items], np.float32)
     sem = semantic(timeline.passage_vectors @ inquiry.embed_statements([facet.statement])[0])
-    return (weights * timeline.lexicon.share(facet.terms) + (1 - weights) * sem) * inquiry.open_passages
+    scores: Vector = weights * timeline.lexicon.share(facet.terms) + (1 - weights) * sem
+    return scores * inquiry.open_passages
 
 
 def frame_logits(inquiry: Inquiry, scenes: Sequence[str]) -> Vector:

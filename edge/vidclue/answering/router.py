@@ -47,10 +47,14 @@ class Intent:
 
 def read_examples(text: str) -> dict[str, Intent]:
     """Questions, one a line, under headings such as `[retrieve seen]`."""
-    examples = {}
+    examples: dict[str, Intent] = {}
     for kind, focus, body in re.findall(r"^\[(\w+) (\w+)\]\n([^\[]*)", text, re.MULTILINE):
         examples |= dict.fromkeys(filter(None, body.splitlines()), Intent(cast(Kind, kind), float(focus == "seen")))
     return examples
+
+
+def _named(question: str) -> list[str]:
+    return names(question.partition(" ")[2])
 
 
 def features(question: str) -> Counter[str]:
@@ -67,7 +71,7 @@ def features(question: str) -> Counter[str]:
     relatives = sum(token in ("that", "who", "whose", "which", "where", "whom") for token in tokens[2:])
     found[f"length {min(len(tokens) // 4, 4)}"] = 2
     found[f"relatives {min(relatives, 2)}"] = 2
-    found[f"names {min(len(names(question[1:].lstrip('abcdefghijklmnopqrstuvwxyz'))), 2)}"] = 2
+    found[f"names {min(len(_named(question)), 2)}"] = 2
     found.update({f"class {name}": 2 for name, cue in _CLASSES.items() if re.search(rf"\b(?:{cue})\b", question)})
     found[f"timed {phrase is not None}"] = 4
     return found
@@ -93,7 +97,7 @@ class Classifier:
     def intent(self, question: str) -> Intent:
         *kinds, sight = self._row(features(question)) @ self._weights
         particular = [word for word in keywords(question) if word not in self._sweeping]
-        if len(particular) > max(1, len(keywords(question)) / 2):
+        if len(particular) > max(1, len(keywords(question)) / 2) or _named(question):
             kinds[KINDS.index("overview")] = -np.inf  # An overview would ignore what the question is about.
         return Intent(KINDS[int(np.argmax(kinds))], float(sight))
 

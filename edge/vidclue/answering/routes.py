@@ -13,7 +13,7 @@ from vidclue.answering.overview import overview
 from vidclue.answering.seeing import see
 from vidclue.answering.telling import Teller
 from vidclue.answering.transcribing import read_closely
-from vidclue.answering.wording import asks_for_writing, asks_what_is_absent, is_open_ended
+from vidclue.answering.wording import asks_for_summary, asks_for_writing, asks_what_is_absent, is_open_ended
 from vidclue.records import Scope, Span, Step, Window, clock
 
 CAUTION_WHEN_SEEN = 3.0
@@ -45,6 +45,8 @@ def faceted(inquiry: Inquiry, question: str) -> Inquiry:
 
 def answer(inquiry: Inquiry) -> Verdict:
     settings, trace = inquiry.settings, inquiry.trace
+    if asks_for_summary(inquiry.question):
+        return overview(inquiry)
     if is_brief(inquiry.scope) and (trace.route == "direct" or is_open_ended(inquiry.question)):
         return glance(inquiry) or retrieve(inquiry)
     if not settings.retrieval or (trace.fixed and trace.route == "direct"):

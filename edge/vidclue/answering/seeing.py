@@ -7,7 +7,7 @@ from scipy.special import log_softmax
 
 from vidclue.answering.calibration import depicted
 from vidclue.answering.hunt import hunt
-from vidclue.answering.inquiry import Inquiry, Verdict
+from vidclue.answering.inquiry import MAYBE_SEEN, Inquiry, Verdict
 from vidclue.answering.lexicon import terms
 from vidclue.answering.looking import ABSENT_BELOW, PictureObserver, caption, caption_cost, describe, still
 from vidclue.answering.retrieval import frame_logits, prior
@@ -20,6 +20,7 @@ ANSWER_TOKENS = 32
 BRIEF_TOKENS = 10
 MOST_COUNTED = 12
 WORSE_FIT = 2.0
+DOUBT = 10.0
 SURE_CHOICE = 0.97
 OWN_WORDS_SAY = 4.0
 """In logits, the vote for an option that the VLM names when it is not shown the options."""
@@ -34,7 +35,8 @@ def see(inquiry: Inquiry) -> Verdict:
     found = {int(np.argmax(observer.match)), *(f for node in nodes if (f := observer.frame(node)) is not None)}
     frames = sorted(found, key=observer.strength, reverse=True)
     strengths = [observer.strength(frame) for frame in frames]
-    if strengths[0] < ABSENT_BELOW:
+    # The less a question sounds like one about the picture, the better the picture has to fit it.
+    if strengths[0] < ABSENT_BELOW + DOUBT * max(0, MAYBE_SEEN - inquiry.intent.sight):
         return Verdict(None, (inquiry.cite_frame(frames[0], float(depicted(strengths[0]))),))
     close = [frame for frame, strength in zip(frames, strengths, strict=True) if strength > strengths[0] - 3]
     return look_at(inquiry, close, [float(depicted(strength)) for strength in strengths])
@@ -63,7 +65,7 @@ def _answer(inquiry: Inquiry, frame: int) -> str | None:
 
 
 def _visible(inquiry: Inquiry, frame: int, reply: str) -> bool:
-    """A VLM answers anything. Names and figures must be written in the frame, and the rest must not make it fit worse."""
+    """A VLM answers anything. Its names and figures must be written in the frame, and the rest must fit it."""
     shown = inquiry.timeline.frames.window(frame)
     screens = inquiry.timeline.records[shown.video.id].findings.screen_texts
     written = " ".join(screen.text for screen in screens if screen.overlap(shown) > 0)

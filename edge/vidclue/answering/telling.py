@@ -11,7 +11,14 @@ from vidclue.answering.lexicon import terms
 from vidclue.answering.reading import Reading, TextObserver
 from vidclue.answering.retrieval import prior
 from vidclue.answering.support import supported
-from vidclue.answering.wording import asks_to_explain, is_english, is_yes_or_no, quoted_person, wants_prose
+from vidclue.answering.wording import (
+    asks_for_quote,
+    asks_to_explain,
+    is_english,
+    is_yes_or_no,
+    quoted_person,
+    wants_prose,
+)
 
 WHOLE_QUESTION = 0.85
 """The coverage at which one place is taken to hold all of a question."""
@@ -54,7 +61,7 @@ class Teller:
 
     def _follow_chain(self) -> None:
         chain = best_chain(self.inquiry, self.observer)
-        if chain is None:
+        if chain is None or (chain.gain < CHAIN_GAIN and not chain.corroborates):
             return
         alone, linked = self.reading, read_chain(self.inquiry, self.observer, chain)
         if linked and (alone is None or chain.gain >= CHAIN_GAIN or linked.confidence > alone.confidence - 2):
@@ -82,6 +89,9 @@ class Teller:
             return self._verdict(
                 "Yes." if writing.confirm(inquiry, self._text(quotes)) else "No.", self._by_rank(quotes)[:2]
             )
+        if asks_for_quote(inquiry.question):
+            best = (used or self.observer.ranked())[0]
+            return self._verdict(inquiry.timeline.passages[best].text, [best])
         foreign = not is_english(inquiry.question)
         direct = reading is not None and reading.margin > 5 and not asks_to_explain(inquiry.question)
         if (wants_prose(inquiry.question) and not direct) or foreign or inquiry.settings.writer == "llm":
@@ -142,7 +152,7 @@ class Teller:
         sources: list[int] = []
         while True:
             index = max(held, key=lambda index: len(held[index] & unexplained))
-            if not held[index] & unexplained:
+            if len(held[index] & unexplained) <= bool(sources):
                 return sources or list(held)[:1]
             sources.append(index)
             unexplained -= held[index]

@@ -142,7 +142,7 @@ def _stack(vectors: Sequence[Vector]) -> Vector:
 
 
 def _unit(rows: Vector) -> Vector:
-    return (rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)).astype(np.float32)
+    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9), np.float32)
 
 
 def _means(vectors: Vector, nodes: NDArray[np.intp], count: int) -> Vector:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 
 from vidclue.answering.forms import SAYING
+from vidclue.answering.moments import RECORDING
 from vidclue.indexing.words import keywords, names, words
 
 _ENGLISH = frozenset(
@@ -17,7 +18,7 @@ _GENERAL = frozenset(
         thing come comes next first last following moment point time playing occurs takes place tell exactly right
         say says said saying talk talks talking talked speak speaks speaking speaker presenter discuss discusses
         discussed discussing explain explains explained explaining mention mentioned covered topic quote heard slide
-        title heading text written read"""
+        title heading text written read summarise summarize summary recap overview subject topics subjects cover covers"""
     )
 )
 
@@ -37,12 +38,18 @@ def is_yes_or_no(question: str) -> bool:
     return _search(opening, question) and not _search(r"\b(?:or|what|which|whom?|where|how)\b", question)
 
 
+def asks_for_summary(question: str) -> bool:
+    return is_open_ended(question) and _search(r"\b(?:summar|recap|overview)", question)
+
+
+def asks_for_quote(question: str) -> bool:
+    return _search(rf"^what .*\b{SAYING} about\b", question)
+
+
 def asks_to_explain(question: str) -> bool:
     """Whether a name or a number would be too little of an answer."""
     opening = r"^(?:can you |please )?(?:explain|describe|summari[sz]e|compare|list|tell me about)"
-    return _search(
-        rf"{opening}|^what .*\b{SAYING} about\b|\b(?:difference between|in common|pros and cons)\b", question
-    )
+    return _search(rf"{opening}|\b(?:difference between|in common|pros and cons)\b", question)
 
 
 def wants_prose(question: str) -> bool:
@@ -72,7 +79,7 @@ def quoted_person(question: str) -> str | None:
 
 def is_open_ended(question: str) -> bool:
     """Whether it asks what there is to see, and not about any one thing."""
-    return _GENERAL.issuperset(keywords(question))
+    return _GENERAL.issuperset(keywords(re.sub(RECORDING, "", question, flags=re.IGNORECASE)))
 
 
 def lettered(question: str, options: Sequence[str]) -> tuple[str, list[str]]:
