@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from functools import partial
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
@@ -68,7 +67,7 @@ async def _events(asked: schemas.Question, request: Request, served: Services) -
     loop = asyncio.get_running_loop()
     steps: asyncio.Queue[Step | None] = asyncio.Queue()
     answering = asyncio.create_task(
-        _answer(asked, request, served, partial(loop.call_soon_threadsafe, steps.put_nowait))
+        _answer(asked, request, served, lambda step: loop.call_soon_threadsafe(steps.put_nowait, step))
     )
     answering.add_done_callback(lambda _: steps.put_nowait(None))
     try:
