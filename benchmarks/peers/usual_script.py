@@ -18,7 +18,7 @@ import av
 import numpy as np
 
 THREADS = len(os.sched_getaffinity(0))
-CHANGED_SHARE = 0.02
+CHANGED_SHARE = 0.003
 """Of the pixels. It passes every new slide, and not the movement in a webcam's inset."""
 PASSAGES = 3
 SYSTEM = "Answer the question in a few words from the notes. If they do not say, answer: unknown."
