@@ -212,7 +212,10 @@ class Citation(Span):
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """One thing done for a question, reported as it happens. A `token` step is the next piece of the answer."""
+    """One thing done for a question, reported as it happens.
+
+    A `token` step is the next piece of a draft, which the `answer` step replaces.
+    """
 
     kind: Literal["route", "facet", "observe", "escalate", "answer", "token"]
     text: str

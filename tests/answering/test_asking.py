@@ -5,6 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from vidclue import Library
 from vidclue.cli import cli
 from vidclue.errors import InputError
 from vidclue.records import Span
@@ -102,6 +103,29 @@ def test_a_question_hops_through_a_name(ask):
     assert "linked by Daniel Foster" in [step.text for step in answer.steps]
     for passage in (Span(16, 25), Span(32, 39)):
         assert any(passage.overlap(citation) > 1 for citation in answer.citations or answer.closest)
+
+
+def test_a_written_answer_is_reported_as_it_is_made(ask):
+    steps = []
+    answer = ask("Explain why the launch was delayed", on_step=steps.append)
+
+    pieces = [step.text for step in steps if step.kind == "token"]
+    assert "wind" in answer.text
+    assert len(pieces) > 1
+    assert "".join(pieces) == answer.text
+
+
+def test_writing_in_the_picture_is_read_again_at_full_size(sample_library, library_with_sample):
+    with Library(overrides=["method.text=false"]) as library:  # So that what indexing read cannot answer.
+        answer = library.ask("Which room number is written on the screen at 0:50?", budget=AMPLE)
+    assert "214" in answer.text
+    assert "ocr" in dict(answer.spent)
+
+
+def test_the_paper_profile_answers_with_an_llm_as_router_and_planner(sample_library, library_with_sample):
+    with Library(profile="paper") as library:
+        answer = library.ask("Who leads the team?", budget=AMPLE)
+    assert "Daniel Foster" in answer.text
 
 
 def test_a_follow_up_uses_the_last_answer(ask):

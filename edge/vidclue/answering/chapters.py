@@ -48,7 +48,7 @@ def merge(vectors: Vector, seconds: Sequence[float], count: int) -> list[range]:
     return runs
 
 
-def outline(inquiry: Inquiry, most: int = MOST_CHAPTERS) -> list[Outline]:
+def outline(inquiry: Inquiry, most: float = MOST_CHAPTERS) -> list[Outline]:
     """Chapters of everything in the scope, about three for a minute and fifteen for an hour."""
     timeline, found = inquiry.timeline, []
     total = sum(window.seconds for window in inquiry.scope)

@@ -8,6 +8,7 @@ from vidclue.indexing.words import keywords
 _ASKS = re.compile(r"^(?:\w+ )?(?:which|who|whom|whose|when|where|why)\b|\b(?:what|how)\b|\bwhich\b|\bwhen\W*$", re.I)
 _RELATIVE = r"(?:(?:in|of|for|with|by|to|from) )?(?:who|whom|whose|that|which|where)"
 _DESCRIPTION = re.compile(rf"\b(?:the|an?|another) (?:(?:(?!the )[\w-]+ ){{1,3}}?{_RELATIVE} .*|(?:[\w-]+ )?)$", re.I)
+_STRANDED = re.compile(r"^ (?:for|with|at|to|from|by)\b(?=\W*$| \w+ed\b)")
 _CONJUNCTION = re.compile(r",? (?:and|besides)(?: \w+)? $")
 
 
@@ -28,7 +29,7 @@ def remaining_question(question: str, settled: set[str], bridge: str) -> str | N
         start, filler = described.start(), bridge
     else:
         return None
-    head, tail = question[:start], question[end:]
+    head, tail = question[:start], _STRANDED.sub("", question[end:])
     kept = set(terms(f"{head} {tail}"))
     cuts_the_asking = start <= asks.end() + 1 and asks.start() < end
     if cuts_the_asking or not keywords(f"{head} {tail}") or (filler and not kept.isdisjoint(terms(bridge))):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import unicodedata
 from collections.abc import Callable, Collection, Sequence
 from string import ascii_uppercase
 
@@ -46,7 +47,7 @@ class Detective:
     ) -> Answer:
         _check(question, options, budget, route)
         allowance = Budget(self._settings.budget if budget is None else budget, self._rates)
-        question = followup.resolve(" ".join(question.split()), history)
+        question = followup.resolve(" ".join(unicodedata.normalize("NFC", question).split()), history)
         with allowance.timing("route" if "route" in self._rates.warm else "load"):
             intent = router.route(question, self._engines.llm if self._settings.router == "llm" else None)
             self._rates.warm.add("route")

@@ -55,11 +55,10 @@ _SHOWING = (
     r"happens?|occurs?|takes? place|comes?(?: on)?|on(?: the)? screen)"
 )
 _PIECE = r"(?:scene|shot|clip|segment|slide|footage|frame|image|picture|topic|section|part|moment|bit)s?"
-_PLAYBACK = re.compile(
-    rf"\b(?:{SAYING}|{RECORDING}|appears?|shown|we see|seen|visible|on(?: the)? screen|happens|comes|"
-    r"precedes|follows|timestamp|(?:scene|shot|clip|slide|topic)s?)\b",
-    re.IGNORECASE,
+_PLAYBACK = (
+    rf"\b(?:{SAYING}|{RECORDING}|shown|we see|seen|visible|screen|timestamp|(?:scene|shot|clip|slide|topic)s?)\b"
 )
+_PERHAPS_PLAYBACK = r"\b(?:appears?|happens|comes|precedes|follows)\b"
 _SUBJECT = r"(?:(?:he|she|they|we|i|you|it|someone|anyone|the (?:speaker|presenter|lecturer|host|narrator|video)) )"
 _AUXILIARY = r"(?:(?:does|do|did|is|are|was|were|has|have|can|will) )"
 _FIRST = r"(?:first|earliest|earlier|soonest|before (?:all )?(?:the )?(?:others|rest))"
@@ -86,7 +85,12 @@ def _search(pattern: str, text: str) -> re.Match[str] | None:
 
 def about_playback(question: str) -> bool:
     """Whether "before" and "when" mean the player's clock, as they do not in "what did he write after the war?"."""
-    return bool(_PLAYBACK.search(question) or _search(_PASSING, question))
+    return bool(_search(_PLAYBACK, question) or _search(_PASSING, question))
+
+
+def perhaps_about_playback(question: str) -> bool:
+    """The wording of "what happens after the cell divides?" may ask what a lecture says, or what a film shows next."""
+    return _search(_PERHAPS_PLAYBACK, question) is not None
 
 
 def event(phrase: str) -> str:

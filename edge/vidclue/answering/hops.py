@@ -15,7 +15,7 @@ from vidclue.records import Step
 
 SEEDS = 2
 PLACES = 8
-BEARS_ON = 0.2
+BEARS_ON = 0.1
 _ANOTHER = re.compile(r"\b(?:which|what|who) (?:other|else)\b", re.IGNORECASE)
 
 
@@ -106,7 +106,7 @@ def best_chain(inquiry: Inquiry, observer: TextObserver) -> Chain | None:
         relevance = 0.4 * observer.chance(one.passage) + 0.2 * observer.chance(other.passage)
         answers = alone is not None and (alone.passage in both) + (alone.answer in ties) / 2
         score = together + 0.5 * gain + tie + relevance + 0.1 * answers
-        corroborates = max(ties.values()) > 1 and observer.coverage(other.around) > BEARS_ON
+        corroborates = max(ties.values()) > 1 and (observer.coverage(other.around) > BEARS_ON or answers > 1)
         found.append(Chain(one, other, max(ties, key=ties.__getitem__), together, gain, corroborates, score))
     chain = max(found, key=lambda chain: chain.score, default=None)
     if chain:
@@ -123,13 +123,17 @@ def read_chain(inquiry: Inquiry, observer: TextObserver, chain: Chain) -> Readin
         return None
     # Whatever the question describes is not "the other" one.
     known = chain.bridge if _ANOTHER.search(inquiry.question) else ""
-    readings = observer.read([*chain.one.around, *chain.other.around], relevance, known=known)
+    jointly = observer.read([*chain.one.around, *chain.other.around], relevance, known=known)
+    stepwise: list[Reading] = []
     for first, second in ((chain.one, chain.other), (chain.other, chain.one)):
         settled = set(observer.missing(second.around)) - set(observer.missing(first.around))
         rest = remaining_question(inquiry.question, settled, chain.bridge)
         if rest and budget.affords(budget.cost("read", CONTEXT_WORDS)):
             inquiry.trace.report(Step("facet", rest))
-            readings += observer.read(second.around, relevance, rest, known)
+            stepwise += observer.read(second.around, relevance, rest, known)
+    # Given both places at once, the reader tends to stop at the bridge.
+    went_on = any(reading.margin > 0 for reading in stepwise)
+    readings = stepwise + [reading for reading in jointly if not (went_on and reading.answer == chain.bridge)]
     for reading in readings:
         inquiry.trace.report(
             Step("observe", reading.answer, inquiry.timeline.passages.window(reading.passage), reading.margin)

@@ -43,12 +43,15 @@ class Trace:
     notes: list[str] = field(default_factory=list)
     belief: Vector | None = None
     visited: set[int] = field(default_factory=set)
+    streamed: str = ""
     text_vectors: dict[str, Vector] = field(default_factory=dict)
     scene_vectors: dict[str, Vector] = field(default_factory=dict)
     stills: dict[tuple[int, float, int], Image] = field(default_factory=dict)
 
     def report(self, step: Step) -> None:
-        if step.kind != "token":
+        if step.kind == "token":
+            self.streamed += step.text
+        else:
             self.steps.append(step)
         if self.on_step:
             self.on_step(step)

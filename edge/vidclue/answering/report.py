@@ -18,8 +18,8 @@ def conclude(inquiry: Inquiry, verdict: Verdict | None) -> Answer:
     notes = [*trace.notes, *unexamined(inquiry)]
     if budget.ran_out:
         notes.append(f"The budget of {budget.seconds:g} s ran out before every lead was followed.")
-    if verdict.text:
-        trace.report(Step("token", verdict.text))
+    if verdict.text and verdict.text.startswith(trace.streamed):
+        trace.report(Step("token", verdict.text.removeprefix(trace.streamed)))
     trace.report(Step("answer", verdict.text or "The video does not say."))
     return Answer(
         inquiry.question,

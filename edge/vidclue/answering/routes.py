@@ -6,8 +6,8 @@ from vidclue.answering.chronology import settle
 from vidclue.answering.direct import glance, is_brief, sample_evenly
 from vidclue.answering.events import locate, strongest
 from vidclue.answering.facets import facets, verbatim
-from vidclue.answering.forms import about_playback, form
-from vidclue.answering.inquiry import Inquiry, Verdict
+from vidclue.answering.forms import Form, about_playback, form, perhaps_about_playback
+from vidclue.answering.inquiry import MAYBE_SEEN, Inquiry, Verdict
 from vidclue.answering.moments import TimePhrase, time_phrase
 from vidclue.answering.overview import overview
 from vidclue.answering.seeing import see
@@ -52,11 +52,8 @@ def answer(inquiry: Inquiry) -> Verdict:
     if not settings.retrieval or (trace.fixed and trace.route == "direct"):
         return sample_evenly(inquiry)
     shape = form(inquiry.question, bool(inquiry.options)) if settings.timeline else None
-    if shape and (about_playback(inquiry.question) or inquiry.intent.seen):
-        verdict = settle(inquiry, shape, lambda asked, window: _answer_in(inquiry, asked, window))
-        if verdict or about_playback(inquiry.question):
-            return verdict
-        trace.notes.clear()  # The wording was about the subject after all, so what the timeline lacks is no news.
+    if shape and (verdict := _on_the_timeline(inquiry, shape)) is not None:
+        return verdict
     if inquiry.options and asks_what_is_absent(inquiry.question):
         return _least_present(inquiry)
     if inquiry.intent.kind == "overview" or is_open_ended(inquiry.question):
@@ -64,6 +61,16 @@ def answer(inquiry: Inquiry) -> Verdict:
     if trace.route == "direct":
         trace.escalate("retrieve", "there is no one moment to look at")
     return retrieve(inquiry)
+
+
+def _on_the_timeline(inquiry: Inquiry, shape: Form) -> Verdict | None:
+    """None leaves the question to retrieval, as one about the subject and not about the player's clock."""
+    if not about_playback(inquiry.question):
+        if not (inquiry.intent.sight > MAYBE_SEEN or perhaps_about_playback(inquiry.question)):
+            return None
+        if told := Teller(inquiry, brief=True).answer(CAUTION_WHEN_SEEN):
+            return told
+    return settle(inquiry, shape, lambda asked, window: _answer_in(inquiry, asked, window))
 
 
 def retrieve(inquiry: Inquiry) -> Verdict:

@@ -18,7 +18,8 @@ from vidclue.store.contents import Store
 CANDIDATES = 8
 """Matches fetched from each store for every hit that is wanted, since several may be one moment."""
 MATCH_ABOVE = 0.35
-SHARE_OF_BEST = 0.55
+TEXT_SHARE, PICTURE_SHARE = 0.55, 0.4
+"""Of the best score of its kind, what a match must reach."""
 HIT_SECONDS = 15.0
 RANK_DECAY = 0.8
 """Each further hit of a kind, text or picture, counts for this much less, so that neither crowds the other out."""
@@ -92,8 +93,10 @@ def search(
         similar = store.nearest_frames(engines.image_text.embed_images([image])[0], scope, wanted)
         matches += [replace(match, score=(match.score - ALIKE) / (SAME_PICTURE - ALIKE)) for match in similar]
     videos = {window.video.id: window.video for window in scope}
-    hits = distinct([match for kind in _by_kind(matches) for match in _strong(kind)])
-    ranked = [(hit.score * RANK_DECAY**rank, hit) for kind in _by_kind(hits) for rank, hit in enumerate(kind)]
+    texts, pictures = _by_kind(matches)
+    kinds = _by_kind(distinct(_strong(texts, TEXT_SHARE) + _strong(pictures, PICTURE_SHARE)))
+    decay = RANK_DECAY if all(kinds) else 1
+    ranked = [(hit.score * decay**rank, hit) for kind in kinds for rank, hit in enumerate(kind)]
     return [
         Citation(hit.start, hit.end, videos[hit.video_id], hit.source, hit.text, min(score, 1))
         for score, hit in sorted(ranked, key=lambda entry: -entry[0])[:limit]
@@ -104,8 +107,8 @@ def _by_kind(matches: Sequence[Match]) -> tuple[list[Match], list[Match]]:
     return [match for match in matches if match.text], [match for match in matches if not match.text]
 
 
-def _strong(matches: Sequence[Match]) -> list[Match]:
-    floor = max(MATCH_ABOVE, SHARE_OF_BEST * max((match.score for match in matches), default=0))
+def _strong(matches: Sequence[Match], share: float) -> list[Match]:
+    floor = max(MATCH_ABOVE, share * max((match.score for match in matches), default=0))
     return [match for match in matches if match.score >= floor]
 
 

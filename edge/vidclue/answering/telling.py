@@ -14,6 +14,7 @@ from vidclue.answering.support import supported
 from vidclue.answering.wording import (
     asks_for_quote,
     asks_to_explain,
+    asks_who_spoke,
     is_english,
     is_yes_or_no,
     quoted_person,
@@ -23,7 +24,13 @@ from vidclue.answering.wording import (
 WHOLE_QUESTION = 0.85
 """The coverage at which one place is taken to hold all of a question."""
 CHAIN_GAIN = 0.1
+CONFIRMABLE = 0.6
+"""The coverage below which quotes can neither confirm nor deny a question."""
 RELEVANT = 0.0
+PHRASE_WILL_DO = 5.0
+"""The reader's margin at which its phrase answers even a "why" or a "how"."""
+WORTH_LINKING, WORTH_SHOWING = -3.0, -8.0
+"""Like `RELEVANT`, these are the reranker's logits."""
 CLOSEST = 3
 
 
@@ -47,7 +54,7 @@ class Teller:
             if not inquiry.settings.loop and inquiry.budget.affords(observer.cost(node)):
                 observer.verify(node)
         self.reading = observer.best
-        if brief or not inquiry.settings.graph or self.relevance < -3:
+        if brief or not inquiry.settings.graph or self.relevance < WORTH_LINKING:
             return
         whole = self.reading is not None and self.reading.confidence > 0 and self.reading.coverage >= WHOLE_QUESTION
         if not whole and inquiry.trace.route != "graph" and not inquiry.trace.fixed:
@@ -61,16 +68,20 @@ class Teller:
 
     def _follow_chain(self) -> None:
         chain = best_chain(self.inquiry, self.observer)
-        if chain is None or (chain.gain < CHAIN_GAIN and not chain.corroborates):
+        if chain is None:
             return
-        alone, linked = self.reading, read_chain(self.inquiry, self.observer, chain)
+        alone = self.reading
+        settled = alone is not None and alone.confidence > 0 and alone.answer != chain.bridge
+        if settled and chain.gain < CHAIN_GAIN and not chain.corroborates:
+            return
+        linked = read_chain(self.inquiry, self.observer, chain)
         if linked and (alone is None or chain.gain >= CHAIN_GAIN or linked.confidence > alone.confidence - 2):
             self.reading = linked
         if self.reading and self.reading.passage in (*chain.one.around, *chain.other.around):
             self.ends = (chain.one.passage, chain.other.passage)
 
     def closest(self) -> Verdict:
-        near = [index for index in self.observer.ranked()[:CLOSEST] if self.observer.relevance[index] > -8]
+        near = [index for index in self.observer.ranked()[:CLOSEST] if self.observer.relevance[index] > WORTH_SHOWING]
         return self._verdict(None, near)
 
     def answer(self, caution: float = 0) -> Verdict:
@@ -80,20 +91,17 @@ class Teller:
         used = [reading.passage, *self.ends] if reading and sure else []
         if not (sure or self.relevance > RELEVANT + caution) or not self._attributable():
             return self.closest()
+        best = (used or self.observer.ranked())[0]
+        if asks_who_spoke(inquiry.question) and (speaker := self._speaker(best)):
+            return self._choose(speaker, [best]) if inquiry.options else self._verdict(speaker, [best])
         if inquiry.options:
             return self._choose(reading.answer if reading and sure else "", used)
         if is_yes_or_no(inquiry.question):
-            quotes = self._quotes(used, reply_tokens=1)
-            if not quotes or self.observer.coverage(quotes) < 0.6:
-                return self.closest()
-            return self._verdict(
-                "Yes." if writing.confirm(inquiry, self._text(quotes)) else "No.", self._by_rank(quotes)[:2]
-            )
+            return self._confirm(used)
         if asks_for_quote(inquiry.question):
-            best = (used or self.observer.ranked())[0]
             return self._verdict(inquiry.timeline.passages[best].text, [best])
         foreign = not is_english(inquiry.question)
-        direct = reading is not None and reading.margin > 5 and not asks_to_explain(inquiry.question)
+        direct = reading is not None and reading.margin > PHRASE_WILL_DO and not asks_to_explain(inquiry.question)
         if (wants_prose(inquiry.question) and not direct) or foreign or inquiry.settings.writer == "llm":
             written = self._write(used)
             if written.text:
@@ -105,11 +113,18 @@ class Teller:
         person, ranked = quoted_person(self.inquiry.question), self.observer.ranked()
         if person is None:
             return True
-        around = self.reading.excerpt.passages if self.reading else context(self.inquiry.timeline, ranked[0])
-        if self.inquiry.timeline.lexicon.holds(terms(person))[:, list(around)].any():
+        index = self.reading.passage if self.reading else ranked[0]
+        named = self._speaker(index) or self._text(context(self.inquiry.timeline, index))
+        if not set(terms(person)).isdisjoint(terms(named)):
             return True
         self.inquiry.trace.notes.append(f"Nothing there shows that the words are {person}'s.")
         return False
+
+    def _speaker(self, index: int) -> str:
+        """The label that subtitles give a passage, if any."""
+        at = self.inquiry.timeline.passages.window(index)
+        spoken = self.inquiry.timeline.records[at.video.id].findings.utterances
+        return next((said.speaker for said in spoken if at.start <= said.middle <= at.end), "")
 
     def _choose(self, extracted: str, used: Sequence[int]) -> Verdict:
         options, heard = self.inquiry.options, set(terms(extracted))
@@ -120,7 +135,16 @@ class Teller:
         if not quotes:
             return self.closest()
         chosen = writing.choose(self.inquiry, self._text(quotes), options)
-        return self._verdict(chosen, self._sources(chosen, quotes))
+        # An option that shares no word with the quotes came from the model's memory.
+        grounded = used or is_yes_or_no(self.inquiry.question) or set(terms(chosen)) & set(terms(self._text(quotes)))
+        return self._verdict(chosen, self._sources(chosen, quotes)) if grounded else self.closest()
+
+    def _confirm(self, used: Sequence[int]) -> Verdict:
+        quotes = self._quotes(used, reply_tokens=1)
+        if not quotes or self.observer.coverage(quotes) < CONFIRMABLE:
+            return self.closest()
+        reply = "Yes." if writing.confirm(self.inquiry, self._text(quotes)) else "No."
+        return self._verdict(reply, self._by_rank(quotes)[:2])
 
     def _write(self, used: Sequence[int]) -> Verdict:
         quotes = self._quotes(used, writing.ANSWER_TOKENS // 2)

@@ -18,7 +18,8 @@ _GENERAL = frozenset(
         thing come comes next first last following moment point time playing occurs takes place tell exactly right
         say says said saying talk talks talking talked speak speaks speaking speaker presenter discuss discusses
         discussed discussing explain explains explained explaining mention mentioned covered topic quote heard slide
-        title heading text written read summarise summarize summary recap overview subject topics subjects cover covers"""
+        title heading text written read summarise summarize summary recap overview subject topics subjects cover
+        covers"""
     )
 )
 
@@ -68,6 +69,12 @@ def asks_for_writing(question: str) -> bool:
     return _search(r"\b(?:written|reads?|printed|sign|label|plate|text|logo|badge|whiteboard|caption)\b", question)
 
 
+def asks_who_spoke(question: str) -> bool:
+    return _search(
+        rf"^who (?:\w+ )?(?:{SAYING}|asks?|asked|suggest(?:s|ed)|propos(?:es|ed)|talking|speaking)\b", question
+    )
+
+
 def quoted_person(question: str) -> str | None:
     """The name in "what did Alice say about…?"."""
     found = re.search(
@@ -79,6 +86,8 @@ def quoted_person(question: str) -> str | None:
 
 def is_open_ended(question: str) -> bool:
     """Whether it asks what there is to see, and not about any one thing."""
+    if _search(r"^(?:who|where|when|why|how many)\b", question):
+        return False
     return _GENERAL.issuperset(keywords(re.sub(RECORDING, "", question, flags=re.IGNORECASE)))
 
 

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from vidclue.answering.inquiry import Inquiry
+from vidclue.answering.support import supported
 from vidclue.answering.wording import lettered
 from vidclue.engines.roles import Prompt
 from vidclue.indexing.words import sentences, words
+from vidclue.records import Step
 
 ANSWER_TOKENS = 48
 MOST_WORDS = 220
@@ -39,8 +41,11 @@ def _quoted(quotes: str, question: str) -> str:
 
 
 def generate(inquiry: Inquiry, prompt: Prompt, max_tokens: int) -> str:
-    """The reply's first paragraph. One that the budget or the limit cuts short loses its unfinished sentence."""
-    budget = inquiry.budget
+    """The reply's first paragraph. One that the budget or the limit cuts short loses its unfinished sentence.
+
+    It is reported as it is made, but only as far as its names and numbers are in the prompt.
+    """
+    budget, trace = inquiry.budget, inquiry.trace
     with budget.spending("prompt", len(words(prompt.text)) + OVERHEAD_WORDS):
         pieces = inquiry.engines.llm.generate(prompt, max_tokens)
         reply = prompt.lead + next(pieces, "")
@@ -49,6 +54,8 @@ def generate(inquiry: Inquiry, prompt: Prompt, max_tokens: int) -> str:
             piece = next(pieces, None)
         if piece is None:
             break
+        if piece[:1].isspace() and supported(reply, prompt.text, inquiry.question, paraphrase=True):
+            trace.report(Step("token", reply.lstrip().removeprefix(trace.streamed)))
         reply += piece
     whole = sentences(reply.strip().partition("\n")[0])
     return " ".join(whole[:-1] if len(whole) > 1 and not whole[-1].endswith((".", "!", "?", "。")) else whole)
