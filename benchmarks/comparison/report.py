@@ -47,12 +47,13 @@ def _by_interface(results: Results) -> Iterator[list[str]]:
 
 def _resources(results: Results) -> Iterator[list[str]]:
     for name, row in ROWS.items():
-        if (own := results.get(name, "cli")) and own.peak_mb:
-            limit, peer = INDEX_MB if own.length else ASK_MB, results.get(name, PEER)
-            inside = results.get(name, "python") if own.in_models is None else own
-            share = f"{inside.in_models:.0%}" if inside and inside.in_models else ""
-            verdict = _verdict(_gigabytes(limit), own.peak_mb <= limit)
-            yield [row.title, share, _gigabytes(own.peak_mb), verdict, _gigabytes(peer and peer.peak_mb)]
+        own = [figure for side in INTERFACES if (figure := results.get(name, side))]
+        share = next((f"{figure.in_models:.0%}" for figure in own if figure.in_models), "")
+        peak = max((figure.peak_mb or 0 for figure in own), default=0)
+        if share or peak:
+            limit, peer = INDEX_MB if own[0].length else ASK_MB, results.get(name, PEER)
+            verdict = _verdict(_gigabytes(limit), peak <= limit) if peak else ""
+            yield [row.title, share, _gigabytes(peak), verdict, _gigabytes(peer and peer.peak_mb)]
 
 
 def _cell(figure: Figure | None) -> str:

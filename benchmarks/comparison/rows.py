@@ -106,5 +106,5 @@ ROWS = {
     ),
     "cold-ask": Row("A cold question on lecture", {"cli": partial(ours.cold, "ask", "lecture")}, seconds=5),
     "cold-look": Row("A cold question on reel", {"cli": partial(ours.cold, "ask", "reel")}, seconds=5),
-    "warm-ask": Row("A warm question on lecture", _warm("ask", "lecture")),
+    "warm-ask": Row("A warm question on lecture, from a program", _warm("ask", "lecture")),
 }
