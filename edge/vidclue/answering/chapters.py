@@ -50,7 +50,8 @@ def merge(vectors: Vector, seconds: Sequence[float], count: int) -> list[range]:
 
 def outline(inquiry: Inquiry, most: float = MOST_CHAPTERS) -> list[Outline]:
     """Chapters of everything in the scope, about three for a minute and fifteen for an hour."""
-    timeline, found = inquiry.timeline, []
+    timeline = inquiry.timeline
+    found: list[Outline] = []
     total = sum(window.seconds for window in inquiry.scope)
     for window in inquiry.scope:
         nodes = np.flatnonzero(timeline.segments.within((window,)))

@@ -15,7 +15,7 @@ from av.container import OutputContainer
 from numpy.typing import NDArray
 
 from vidclue.errors import InputError, MediaError
-from vidclue.media.packets import seconds
+from vidclue.media.packets import Packet, seconds
 from vidclue.media.recording import MAX_PIXELS, MAX_WIDTH, Recording, open_container, probe, read_packets
 from vidclue.media.rendering import Renderer
 from vidclue.records import Image, Span, clock
@@ -69,7 +69,7 @@ def suits_browsers(path: Path) -> bool:
         )
 
 
-def _picture_track(clip: OutputContainer, recording: Recording, span: Span, longest_side: int) -> Iterator[av.Packet]:
+def _picture_track(clip: OutputContainer, recording: Recording, span: Span, longest_side: int) -> Iterator[Packet]:
     rate = Fraction(recording.frame_rate or _USUAL_RATE)
     rate = rate if 1 <= rate <= _FASTEST_RATE else _USUAL_RATE
     times = [span.start + float(tick / rate) for tick in range(max(1, math.ceil(span.seconds * rate - 0.001)))]
@@ -104,7 +104,7 @@ def _pictures(recording: Recording, times: list[float], longest_side: int) -> It
             yield renderer.render(shown, longest_side)
 
 
-def _sound_track(clip: OutputContainer, recording: Recording, index: int, span: Span) -> Iterator[av.Packet]:
+def _sound_track(clip: OutputContainer, recording: Recording, index: int, span: Span) -> Iterator[Packet]:
     stream = clip.add_stream("aac", _SAMPLE_RATE, layout="stereo")
     written = 0
     for samples in _unbroken(_sounds(recording, index, span), math.ceil(span.seconds * _SAMPLE_RATE)):
@@ -150,7 +150,7 @@ def _silence(length: int) -> Iterator[NDArray[np.float32]]:
         yield np.zeros((2, min(_SAMPLE_RATE, length - start)), np.float32)
 
 
-def _decode(decode: Callable[[av.Packet | None], list[_Frame]], packets: Iterator[av.Packet]) -> Iterator[_Frame]:
+def _decode(decode: Callable[["Packet | None"], list[_Frame]], packets: Iterator[Packet]) -> Iterator[_Frame]:
     for packet in chain(packets, [None]):
         with suppress(av.FFmpegError):
             yield from decode(packet)

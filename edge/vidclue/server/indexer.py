@@ -21,7 +21,10 @@ from vidclue.profile import Profile
 from vidclue.server.folders import Folders
 
 # Not the very lowest, at which any other busy program would all but stop a job.
-LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10
+if sys.platform == "win32":
+    LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS
+else:
+    LOW_PRIORITY = 10
 
 
 @dataclass(frozen=True, slots=True)
