@@ -82,6 +82,8 @@ class WordEncoder(Double):
 
 
 class SharedWords(Double):
+    is_multilingual = False
+
     def score(self, question, passages):
         asked = set(re.findall(r"\w+", question.lower())) - {"the"}
         return [8.0 if any(word in passage.lower() for word in asked) else -11.0 for passage in passages]

@@ -8,6 +8,7 @@ import av
 import cv2
 import numpy as np
 
+from vidclue.engines.crew import Crew
 from vidclue.indexing.picture import watch
 from vidclue.media.recording import probe
 from vidclue.profile import load_profile
@@ -80,7 +81,7 @@ class MeanColour:
 def watched(path, *settings, edges=(), ocr=None, encoder=None, advance=lambda seconds: None):
     """The picture's findings, from parts that meet at `edges`. Text is read only given an `ocr` engine."""
     profile = load_profile("default", [f"picture.read_text={str(ocr is not None).lower()}", *settings])
-    sessions = SimpleNamespace(threads_per_worker=1)
+    sessions = SimpleNamespace(threads_per_worker=1, crew=Crew(1))
     engines = SimpleNamespace(image_text=encoder or MeanColour(), ocr=ocr, sessions=sessions)
     recording = probe(path)
     spans = [Span(start, end) for start, end in pairwise([0, *edges, recording.duration])]

@@ -103,9 +103,8 @@ def test_a_video_answers_from_its_first_parts_while_another_process_indexes_it(l
 
     assert hits[0].start < 3
     assert "not fully indexed" in hits.notes[0]
-    # Parts of speech meet at a pause, up to six seconds from their edge.
-    assert 2 <= len(transcript) <= 6
-    assert [said.text for said in transcript] == [f"The {word}." for word in WORDS[: len(transcript)]]
+    # Parts of speech meet at the best pause within six seconds of their edge, and here the first is as good as any.
+    assert [said.text for said in transcript] == [f"The {word}." for word in WORDS[:2]]
     assert "not indexed yet at 0:12–0:24" in transcript.notes[0]
     assert library.search("tundra", path).notes == ()
     assert library.info(path).gaps == ()

@@ -101,13 +101,13 @@ class TextObserver:
 
     def rerank(self, passages: Sequence[int]) -> None:
         inquiry, new = self.inquiry, [index for index in passages if index not in self.relevance]
-        if new and self._english:
+        if new and (self._english or inquiry.engines.reranker.is_multilingual):
             texts = [titled(inquiry.timeline.passages[i].heading, inquiry.timeline.passages[i].text) for i in new]
             with inquiry.budget.spending("rerank", len(new)):
                 logits = inquiry.engines.reranker.score(inquiry.question, [self._as_asked(text) for text in texts])
             self.relevance.update(zip(new, logits, strict=True))
         else:
-            # The reranker knows only English, so the retrieval score stands in, on the reranker's scale.
+            # This reranker knows only English, so the retrieval score stands in, on the reranker's scale.
             self.relevance.update({index: 20 * (float(self.scores[index]) - 0.4) for index in new})
 
     def read(self, passages: Sequence[int], relevance: float, question: str = "", known: str = "") -> list[Reading]:

@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Encoding
 
 from vidclue.catalog import Model
 from vidclue.engines.session import Sessions
+from vidclue.engines.tokenizer import load_tokenizer
 
 _LONGEST_QUESTION = 96
 _BATCH_TOKENS = 768
 """Beyond this, a batch outgrows the processor's cache and gains nothing."""
 _MOST_PADDING = 0.15
+_MOST_ENGLISH_TOKENS = 100_000
+"""English models know 30,000 to 50,000 tokens, and those of many languages 105,000 to 250,000."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,9 +39,13 @@ class Window:
 class Bert:
     def __init__(self, model: Model, sessions: Sessions) -> None:
         self.settings = model.settings()
-        self._tokenizer = Tokenizer.from_file(str(model.path("tokenizer.json")))
-        self._tokenizer.encode_special_tokens = True  # "[SEP]" on a slide is only text.
+        self._tokenizer = load_tokenizer(model)
         self._session = sessions.open(model, "model.onnx")
+        self._crew = sessions.crew
+
+    @property
+    def is_multilingual(self) -> bool:
+        return bool(self._tokenizer.get_vocab_size() > _MOST_ENGLISH_TOKENS)
 
     def tokenize(self, text: str) -> Encoding:
         return self._tokenizer.encode(text.encode(errors="replace").decode(), add_special_tokens=False)
@@ -61,9 +69,11 @@ class Bert:
     def run(self, texts: Sequence[Sequence[Window]]) -> list[list[NDArray[np.float32]]]:
         """The model's output for each window of each text."""
         windows = [window for text in texts for window in text]
-        outputs: dict[int, NDArray[np.float32]] = {}
-        for batch in _batches([len(window.ids) for window in windows]):
-            outputs.update(zip(batch, self._run_batch([windows[index] for index in batch]), strict=True))
+        started = [
+            (batch, self._crew.hand_over(partial(self._run_batch, [windows[index] for index in batch])))
+            for batch in _batches([len(window.ids) for window in windows])
+        ]
+        outputs = {index: row for batch, result in started for index, row in zip(batch, result(), strict=True)}
         in_order = (outputs[index] for index in range(len(windows)))
         return [[next(in_order) for _ in text] for text in texts]
 

@@ -72,10 +72,9 @@ def _load_tokenizer(model: Model) -> Callable[[str], list[int]]:
             model_proto=model.path("tokenizer.model").read_bytes()
         ).encode
         return encode
-    from tokenizers import Tokenizer
+    from vidclue.engines.tokenizer import load_tokenizer
 
-    tokenizer = Tokenizer.from_file(str(model.path("tokenizer.json")))
-    tokenizer.encode_special_tokens = True
+    tokenizer = load_tokenizer(model)
     return lambda text: list(tokenizer.encode(text, add_special_tokens=False).ids)
 
 

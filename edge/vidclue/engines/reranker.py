@@ -13,6 +13,7 @@ from vidclue.profile import Profile
 class BertReranker:
     def __init__(self, model: Model, sessions: Sessions) -> None:
         self._bert = Bert(model, sessions)
+        self.is_multilingual = self._bert.is_multilingual
 
     def score(self, question: str, passages: Sequence[str]) -> list[float]:
         asked = self._bert.tokenize(question)

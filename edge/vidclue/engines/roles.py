@@ -26,6 +26,8 @@ class TextEncoder(Protocol):
 
 
 class Reranker(Protocol):
+    is_multilingual: bool
+
     def score(self, question: str, passages: Sequence[str]) -> list[float]:
         """A logit for each passage: above 0, it more likely than not bears on the question."""
 

@@ -9,6 +9,7 @@ from typing import Any, Protocol, TypeAlias
 from numpy.typing import NDArray
 
 from vidclue.catalog import Model
+from vidclue.engines.crew import Crew
 from vidclue.engines.devices import accelerators, backend_of, installed_backends
 from vidclue.engines.hardware import usable_cores
 from vidclue.errors import ModelError
@@ -56,6 +57,7 @@ class Sessions:
     def __init__(self, settings: RuntimeSettings, workers: int = 1, tuning: Tuning | None = None) -> None:
         self.settings = settings
         self.workers = workers
+        self.crew = Crew(workers)
         self.threads = settings.threads or usable_cores()
         self._tuning = load_tuning() if tuning is None else tuning
 

@@ -15,6 +15,7 @@ from openvino.passes import ConstantFolding, Manager
 
 from vidclue.engines.compiled import map_compiled
 from vidclue.engines.devices import INTEL_DEVICES
+from vidclue.engines.lazy import Lazy
 from vidclue.engines.session import Inputs, Outputs, Placement, Request
 from vidclue.profile.runtime import Device
 
@@ -23,7 +24,7 @@ _GROUP = 128
 _ISA_CAP = "OV_CPU_MAX_ISA"
 
 
-@functools.cache
+@Lazy
 def core() -> openvino.Core:
     # With only oneDNN's instruction set capped, OpenVINO would ask it for kernels that it then refuses.
     if cap := os.environ.get("ONEDNN_MAX_CPU_ISA"):

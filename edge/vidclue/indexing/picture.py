@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain, pairwise
 
 import cv2
 import numpy as np
@@ -12,14 +13,14 @@ from vidclue.engines.lazy import Lazy
 from vidclue.indexing import thumbnails
 from vidclue.indexing.details import Spotter, close_up
 from vidclue.indexing.looks import moments
-from vidclue.indexing.sampling import samples
+from vidclue.indexing.sampling import Sample, samples
 from vidclue.indexing.screen import ScreenReader
 from vidclue.media.acceleration import accelerator
 from vidclue.media.recording import Recording, open_container
 from vidclue.media.rendering import Renderer
 from vidclue.media.scanning import LARGEST_SIDE, Glimpse, Scanner
 from vidclue.profile import Profile
-from vidclue.records import Findings, Frame, Gap, Image, ScreenText, Span
+from vidclue.records import Findings, Frame, Gap, Image, ScreenText, Span, Vector
 
 _PROGRESS_STEP = 3.0
 _CAPTION_WORDS = 8
@@ -27,11 +28,11 @@ _CAPTION_WORDS = 8
 
 @dataclass(frozen=True, slots=True)
 class _Seen:
-    """A frame that lasts to the end of the span, until the next one is found."""
-
-    frame: Frame
+    sample: Sample
     image: Image
     text: str
+    vector: Callable[[], Vector]
+    """It may still be in the making, while the next sample is looked for."""
 
 
 def watch(
@@ -50,8 +51,9 @@ def watch(
     with open_container(recording.path, None if on_processor else accelerator(settings.decoder)) as container:
         scanner = Scanner(container, recording, engines.sessions.threads_per_worker)
         glimpses = _reporting(scanner.glimpses(span, settings.shortest_event), span, advance)
-        for seen in _ended(_see(glimpses, scanner.renderer, span, engines, profile)):
-            frame = seen.frame
+        for seen, following in pairwise(chain(_see(glimpses, scanner.renderer, span, engines, profile), [None])):
+            assert seen is not None
+            frame = _frame(seen, following.sample.start if following else span.end)
             frames.append(replace(frame, thumbnail=thumbnailer.thumbnail(seen.image, frame.seconds)))
             if texts and (texts[-1].text, texts[-1].end) == (seen.text, frame.start):
                 texts[-1] = replace(texts[-1], end=frame.end)
@@ -78,21 +80,18 @@ def _see(
         # On a page of text, the small thing is a word or the pointer.
         if thing is not None and text == text_before and len(text.split()) <= _CAPTION_WORDS:
             views.append(close_up(full(), renderer.upright(thing)))
-        vector = engines.image_text.embed_images(views).sum(axis=0)
-        vector /= np.linalg.norm(vector)
-        time = max(sample.start, sample.look.time)
-        yield _Seen(Frame(sample.start, span.end, time, vector, sample.change, sample.cut), small, text)
+        yield _Seen(sample, small, text, engines.sessions.crew.hand_over(partial(_embed, views, engines)))
 
 
-def _ended(sequence: Iterable[_Seen]) -> Iterator[_Seen]:
-    """Each frame, ending where the next one starts."""
-    last = None
-    for seen in sequence:
-        if last:
-            yield replace(last, frame=replace(last.frame, end=seen.frame.start))
-        last = seen
-    if last:
-        yield last
+def _embed(views: list[Image], engines: Engines) -> Vector:
+    vector: Vector = engines.image_text.embed_images(views).sum(axis=0)
+    vector /= np.linalg.norm(vector)
+    return vector
+
+
+def _frame(seen: _Seen, end: float) -> Frame:
+    sample = seen.sample
+    return Frame(sample.start, end, max(sample.start, sample.look.time), seen.vector(), sample.change, sample.cut)
 
 
 def _reporting(glimpses: Iterable[Glimpse], span: Span, advance: Callable[[float], None]) -> Iterator[Glimpse]:

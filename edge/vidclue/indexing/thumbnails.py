@@ -1,6 +1,8 @@
 """Thumbnails as good as an allowance of bytes per second permits."""
 
 import math
+from bisect import bisect_left
+from functools import cache
 
 import cv2
 
@@ -28,10 +30,12 @@ class Thumbnailer:
         # Savings are spent slowly, so that they last. A debt is paid back just as slowly.
         allowance = math.inf if self._saved is None else earned + self._saved / 8
         blue_first = cv2.cvtColor(image, cv2.COLOR_RGB2BGR).astype(image.dtype, copy=False)
-        for side, quality in _GRADES:
-            options = (cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1)
-            jpeg = cv2.imencode(".jpg", shrink(blue_first, side), options)[1].tobytes()
-            if len(jpeg) <= allowance:
-                break
+
+        @cache
+        def encode(grade: tuple[int, int]) -> bytes:
+            options = (cv2.IMWRITE_JPEG_QUALITY, grade[1], cv2.IMWRITE_JPEG_OPTIMIZE, 1)
+            return cv2.imencode(".jpg", shrink(blue_first, grade[0]), options)[1].tobytes()
+
+        jpeg = encode(_GRADES[bisect_left(_GRADES[:-1], True, key=lambda grade: len(encode(grade)) <= allowance)])
         self._saved = max(0.0, earned - len(jpeg)) if self._saved is None else self._saved + earned - len(jpeg)
         return jpeg

@@ -35,7 +35,11 @@ class ThreadWorkers:
         self._threads = ThreadPoolExecutor(self.size, thread_name_prefix="index")
 
     def submit(self, job: Job[Result], advance: Advance) -> Future[Result]:
-        return self._threads.submit(job.run, self._engines, advance)
+        def run() -> Result:
+            with self._engines.sessions.crew.job():
+                return job.run(self._engines, advance)
+
+        return self._threads.submit(run)
 
     def no_more_parts(self) -> None:
         self._engines.release("speech", "vad", "image_text", "ocr")

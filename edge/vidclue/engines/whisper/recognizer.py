@@ -1,16 +1,17 @@
 """Whisper on ONNX graphs: encode each clip, settle its language, then decode the clips together."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from math import ceil
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from vidclue.catalog import Model
+from vidclue.engines.lazy import Lazy
 from vidclue.engines.session import Request, Sessions
 from vidclue.engines.speech import Heard, check_language, hint
+from vidclue.engines.tokenizer import load_tokenizer
 from vidclue.engines.whisper.alignment import timed_words
 from vidclue.engines.whisper.decoder import Decoder, Memory
 from vidclue.engines.whisper.languages import Impression, first_impressions
@@ -35,14 +36,11 @@ class Whisper:
         self._tokens: dict[str, int] = settings["tokens"]
         self._languages: dict[str, int] = settings["languages"]
         self._filters = np.load(model.path("filters.npy"))
-        # Side by side, since every other worker waits for this.
-        with ThreadPoolExecutor(1) as pool:
-            encoder = pool.submit(sessions.open, model, "encoder.onnx")
-            self._tokenizer = Tokenizer.from_file(str(model.path("tokenizer.json")))
-            # Only onnxruntime multiplies two changing tensors in integers, and the decoder spends its time on that.
-            self._decoder = sessions.open(model, "decoder.onnx", prefer="onnxruntime", precision="f32")
-            self._encoder = encoder.result()
-        self._tokenizer.encode_special_tokens = True
+        self._encoder = sessions.open(model, "encoder.onnx")
+        # These load when the first worker has encoded its clips, so that the others need not wait for them.
+        self._tokenizer = Lazy(partial(load_tokenizer, model))
+        # Only onnxruntime multiplies two changing tensors in integers, and the decoder spends its time on that.
+        self._decoder = Lazy(partial(sessions.open, model, "decoder.onnx", prefer="onnxruntime", precision="f32"))
 
     def transcribe(
         self,
@@ -62,7 +60,7 @@ class Whisper:
                 memories.append(Memory.of(encoded[0], quantized=self._quantized))
                 advance(0.5)
             lengths = [len(clip) / RATE for clip in batch]
-            with self._decoder.request() as request:
+            with self._decoder().request() as request:
                 heard += self._decode(request, memories, lengths, settings, likely, lambda: advance(0))
             advance(0.5 * len(batch))
         return heard
@@ -95,11 +93,11 @@ class Whisper:
             texts = search(decoder, batch, settings.beams, self._tokens["end"], limits, pulse)
             for row, text in zip(rows, texts, strict=True):
                 if not _is_invented(text, impressions[row]):
-                    heard[row] = replace(heard[row], words=tuple(timed_words(text, self._tokenizer, lengths[row])))
+                    heard[row] = replace(heard[row], words=tuple(timed_words(text, self._tokenizer(), lengths[row])))
         return heard
 
     def _prompt(self, language: str, vocabulary: Sequence[str]) -> list[int]:
-        spellings = self._tokenizer.encode(hint(language, vocabulary), add_special_tokens=False).ids[:_LONGEST_HINT]
+        spellings = self._tokenizer().encode(hint(language, vocabulary), add_special_tokens=False).ids[:_LONGEST_HINT]
         before = [self._tokens["previous"], *spellings] if spellings else []
         task = [self._languages[language], self._tokens["transcribe"]] if self._languages else []
         return [*before, self._tokens["start"], *task, self._tokens["no_timestamps"]]
