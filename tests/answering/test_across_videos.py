@@ -12,6 +12,7 @@ SAID = {
     "hiring": "<v Ann>Tobias Lindqvist works as a welder for Norrvik Marine.",
     "tour": "Norrvik Marine has its headquarters in Kalmar.",
     "budget": "<v Priya>Thanks, Ann. The travel budget is frozen until March.",
+    "history": "In 1791 Captain Vancoover claimed the island for Britain.",
     **{
         f"other{number}": f"The firm that the welder {name} works for has its office by the river."
         for number, name in enumerate(["Ada", "Ben", "Cleo", "Dev", "Edith", "Farid"])
@@ -40,6 +41,22 @@ def test_an_entity_in_two_videos_lets_a_question_hop_between_them(library, monke
 
     assert answer.text == "Kalmar"
     assert [citation.video.path.stem for citation in answer.citations] == ["tour", "hiring"]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Who is the chief executive of the firm that Tobias Lindqvist works for?",
+        "What is the annual revenue of the firm that Tobias Lindqvist works for?",
+        "How many ships does the firm that Tobias Lindqvist works for own?",
+    ],
+)
+def test_a_hop_that_leads_to_no_answer_is_not_answered_with_what_it_passed(library, question):
+    assert library.ask(question, budget=60).text is None
+
+
+def test_a_misheard_name_is_still_that_person(library):
+    assert library.ask("For which country did Vancouver claim the island?", budget=60).text == "Britain"
 
 
 def test_words_go_to_a_person_only_by_their_label(library):

@@ -14,7 +14,7 @@ from vidclue.answering.lexicon import Lexicon, terms
 from vidclue.answering.router import read_examples, route
 from vidclue.answering.search import distinct
 from vidclue.answering.support import supported
-from vidclue.answering.wording import asks_what_is_absent, quoted_person
+from vidclue.answering.wording import asked_attribute, asks_what_is_absent, quoted_person
 from vidclue.profile.method import Costs
 from vidclue.records import Answer, Citation, Match, Video
 
@@ -49,6 +49,20 @@ def test_an_answer_needs_its_names_numbers_and_substance_in_the_quote(answer, so
 def test_not_does_not_always_ask_for_the_false_option():
     assert asks_what_is_absent("Which of these is not shown in the video?")
     assert not asks_what_is_absent("Why did she not sign the contract?")
+
+
+@pytest.mark.parametrize(
+    ("question", "attribute"),
+    [
+        ("What is the name of the head gardener of the estate?", "head gardener"),
+        ("The hall has how many doors?", "doors"),
+        ("How deep is the well?", "deep"),
+        ("Who painted the ceiling?", "painted"),
+        ("Which river is crossed?", ""),
+    ],
+)
+def test_the_attribute_that_a_question_asks_for(question, attribute):
+    assert asked_attribute(question).strip() == attribute
 
 
 def test_the_person_whose_words_are_asked_for():

@@ -6,7 +6,7 @@ from vidclue.answering.lexicon import terms
 from vidclue.indexing.words import keywords
 
 _ASKS = re.compile(r"^(?:\w+ )?(?:which|who|whom|whose|when|where|why)\b|\b(?:what|how)\b|\bwhich\b|\bwhen\W*$", re.I)
-_RELATIVE = r"(?:(?:in|of|for|with|by|to|from) )?(?:who|whom|whose|that|which|where)"
+_RELATIVE = r"(?:(?:(?:in|of|for|with|by|to|from) )?(?:who|whom|whose|that|which|where)|\w+ed by)"
 _DESCRIPTION = re.compile(rf"\b(?:the|an?|another) (?:(?:(?!the )[\w-]+ ){{1,3}}?{_RELATIVE} .*|(?:[\w-]+ )?)$", re.I)
 _STRANDED = re.compile(r"^ (?:for|with|at|to|from|by)\b(?=\W*$| \w+ed\b)")
 _CONJUNCTION = re.compile(r",? (?:and|besides)(?: \w+)? $")

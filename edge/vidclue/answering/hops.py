@@ -73,13 +73,15 @@ class Scout:
 
 
 def walk(inquiry: Inquiry, observer: TextObserver) -> None:
-    """Hunt again, where the entities of the best places lead and where the words that they lack are."""
+    """Hunt again, under other titles: where the best places' entities lead, and where the words that they lack are."""
     timeline, knowledge, rows = inquiry.timeline, inquiry.timeline.knowledge, []
     for seed in places(observer, SEEDS):
         reach = np.zeros(len(timeline.passages), np.float32)
         reach[: knowledge.size] = knowledge.walk({index: 1 if index == seed.passage else 0.5 for index in seed.around})
         reach *= inquiry.open_passages
         reach[seed.around] = 0
+        if title := timeline.passages[seed.passage].heading:
+            reach *= [title not in (passage.heading, passage.text) for passage in timeline.passages.items]
         lacking = timeline.lexicon.share(observer.missing(seed.around))
         scores = (reach / max(float(reach.max()), 1e-9)) ** 0.5 * (0.4 + 0.6 * lacking)
         rows.append(timeline.best_by_node(timeline.passages, scores * observer.chance(seed.passage)))
@@ -88,14 +90,14 @@ def walk(inquiry: Inquiry, observer: TextObserver) -> None:
 
 
 def best_chain(inquiry: Inquiry, observer: TextObserver) -> Chain | None:
-    """Two places under one title are about the same thing anyway, so that title alone does not link them."""
+    """Two places under one title are about the same thing anyway, so that title does not link them. Nor does a year."""
     walk(inquiry, observer)
     passages, alone, found = inquiry.timeline.passages, observer.best, []
     for one, other in combinations(places(observer, PLACES), 2):
         ties = inquiry.timeline.knowledge.shared(one.around, other.around)
         both = one.around + other.around
         if (
-            not ties
+            max(ties.values(), default=0) < 1
             or len(set(both)) < len(both)
             or passages[one.passage].heading == passages[other.passage].heading != ""
         ):

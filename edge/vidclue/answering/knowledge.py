@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -75,6 +75,7 @@ class Knowledge:
             for index in _referring(timeline.lexicon, subject, subjects) + misheard:
                 self._held[index][key(subject)] = HEADING_WEIGHT if subjects[index] == subject else 1
 
+        self._counts = Counter(entity for held in self._held.values() for entity in held)
         node = {entity: self.size + place for place, entity in enumerate(self.names)}
         edges = [(index, node[entity], weight) for index, held in self._held.items() for entity, weight in held.items()]
         edges += [
@@ -96,7 +97,9 @@ class Knowledge:
     def shared(self, these: Sequence[int], those: Sequence[int]) -> dict[str, float]:
         """The entities that two groups of passages have in common, and how strongly each ties them."""
         here, there = self._entities(these), self._entities(those)
-        ties = {self.names[entity]: here[entity] * there[entity] for entity in here.keys() & there.keys()}
+        # The rarest come first, since among equal ties they make the best bridge.
+        common = sorted(here.keys() & there.keys(), key=lambda entity: (self._counts[entity], entity))
+        ties = {self.names[entity]: here[entity] * there[entity] for entity in common}
         # A title that both have is less of a step than one that the other place only mentions.
         return {name: HEADING_WEIGHT / 2 if tie > HEADING_WEIGHT else tie for name, tie in ties.items()}
 

@@ -9,9 +9,10 @@ from vidclue.answering.calibration import logistic
 from vidclue.answering.evidence import CONTEXT_WORDS, Excerpt, context, excerpt
 from vidclue.answering.hunt import Observation
 from vidclue.answering.inquiry import Inquiry
+from vidclue.answering.lexicon import terms
 from vidclue.answering.phrasing import whole_phrase
 from vidclue.answering.retrieval import passage_scores
-from vidclue.answering.wording import is_english
+from vidclue.answering.wording import asked_attribute, is_english
 from vidclue.indexing.passages import titled
 from vidclue.indexing.spelling import respell
 from vidclue.indexing.words import keywords, names, words
@@ -20,6 +21,8 @@ WORTH_READING = -5.0
 """The reranker's logit below which a passage is dropped unread."""
 SURE = 7.0
 """The confidence at which the hunt looks no further than close rivals."""
+OFF_POINT = 3.0
+"""The margin that the reader needs, when the asked attribute is there only in other words if at all."""
 MISHEARD_NAME = 0.7
 
 
@@ -35,13 +38,21 @@ class Reading:
     relevance: float
     coverage: float
     """The share of the question's terms, by IDF, that the excerpt holds."""
+    on_point: bool
+    """Whether the excerpt speaks of the attribute that is asked for. If not, the reader offers whatever is near."""
     linked: bool = False
     """Whether it was read across two places. The reader was trained on one at a time, and doubts these too much."""
 
     @property
     def confidence(self) -> float:
         """Above 0, the answer is more likely right than wrong."""
-        return self.margin + 0.7 * self.relevance + 8 * (self.coverage - 0.6) + 3.5 * self.linked
+        support = 0.7 * self.relevance + 8 * (self.coverage - 0.6) + 3.5 * self.linked
+        return self.margin + (support if self.on_point else min(support, -OFF_POINT))
+
+
+def _roots(text: str) -> set[str]:
+    """Coarser than stems, so that "writer" finds "written" and "founder" finds "founded"."""
+    return {term[:4] for term in terms(text)}
 
 
 class TextObserver:
@@ -58,6 +69,7 @@ class TextObserver:
         self._terms = inquiry.facets[0].terms
         self._holds = inquiry.timeline.lexicon.holds(self._terms)
         self._idf = inquiry.timeline.lexicon.idf(self._holds)
+        self._attribute = _roots(asked_attribute(inquiry.question))
         self._english = is_english(inquiry.question)
 
     @property
@@ -104,7 +116,7 @@ class TextObserver:
         if new and (self._english or inquiry.engines.reranker.is_multilingual):
             texts = [titled(inquiry.timeline.passages[i].heading, inquiry.timeline.passages[i].text) for i in new]
             with inquiry.budget.spending("rerank", len(new)):
-                logits = inquiry.engines.reranker.score(inquiry.question, [self._as_asked(text) for text in texts])
+                logits = inquiry.engines.reranker.score(inquiry.question, [self.as_asked(text) for text in texts])
             self.relevance.update(zip(new, logits, strict=True))
         else:
             # This reranker knows only English, so the retrieval score stands in, on the reranker's scale.
@@ -116,7 +128,7 @@ class TextObserver:
         `known` is a name that cannot be the answer.
         """
         inquiry, allowed = self.inquiry, self.inquiry.open_passages
-        shown = excerpt(inquiry.timeline, (index for index in passages if allowed[index]), self._as_asked)
+        shown = excerpt(inquiry.timeline, (index for index in passages if allowed[index]), self.as_asked)
         question = question or inquiry.question
         with inquiry.budget.spending("read", len(words(f"{question} {shown.text}"))):
             extracts = inquiry.engines.reader.read(question, shown.text, limit=60 if known else 12)
@@ -127,7 +139,9 @@ class TextObserver:
             if ("or" in asked or not asked.issuperset(said)) and said.isdisjoint(keywords(known)):
                 answer = whole_phrase(shown.text, extract.start, extract.end, inquiry.question)
                 where = shown.passage_at(extract.start)
-                return [Reading(shown, answer, where, extract.margin, relevance, self.coverage(shown.passages))]
+                coverage = self.coverage(shown.passages)
+                on_point = not self._attribute or not self._attribute.isdisjoint(_roots(shown.text))
+                return [Reading(shown, answer, where, extract.margin, relevance, coverage, on_point)]
         return []
 
     def _passages(self, node: int) -> list[int]:
@@ -135,6 +149,6 @@ class TextObserver:
         found = [index for index in self.inquiry.timeline.passages.of(node) if index < len(self.scores)]
         return sorted((index for index in found if self.scores[index] > 0), key=lambda index: -self.scores[index])[:3]
 
-    def _as_asked(self, text: str) -> str:
+    def as_asked(self, text: str) -> str:
         """With the question's spelling of any name that was misheard, or the models take it for someone else."""
         return respell(text, names(self.inquiry.question), MISHEARD_NAME)

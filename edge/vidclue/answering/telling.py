@@ -72,10 +72,12 @@ class Teller:
             return
         alone = self.reading
         settled = alone is not None and alone.confidence > 0 and alone.answer != chain.bridge
-        if settled and chain.gain < CHAIN_GAIN and not chain.corroborates:
+        beside_the_point = self.observer.relevance[chain.other.passage] < WORTH_SHOWING
+        if settled and (beside_the_point or (chain.gain < CHAIN_GAIN and not chain.corroborates)):
             return
         linked = read_chain(self.inquiry, self.observer, chain)
-        if linked and (alone is None or chain.gain >= CHAIN_GAIN or linked.confidence > alone.confidence - 2):
+        fuller = chain.gain >= CHAIN_GAIN and (not settled or (linked is not None and linked.confidence > 0))
+        if linked and (alone is None or fuller or linked.confidence > alone.confidence - 2):
             self.reading = linked
         if self.reading and self.reading.passage in (*chain.one.around, *chain.other.around):
             self.ends = (chain.one.passage, chain.other.passage)
@@ -115,7 +117,7 @@ class Teller:
             return True
         index = self.reading.passage if self.reading else ranked[0]
         named = self._speaker(index) or self._text(context(self.inquiry.timeline, index))
-        if not set(terms(person)).isdisjoint(terms(named)):
+        if not set(terms(person)).isdisjoint(terms(self.observer.as_asked(named))):
             return True
         self.inquiry.trace.notes.append(f"Nothing there shows that the words are {person}'s.")
         return False

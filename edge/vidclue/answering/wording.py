@@ -84,6 +84,20 @@ def quoted_person(question: str) -> str | None:
     return named[0] if named else None
 
 
+def asked_attribute(question: str) -> str:
+    """What is wanted of the subject: "the budget" of a film, how "tall" it is, how many "seats", who "designed" it.
+
+    "Which river" has none, since a text can name a river without that word.
+    """
+    found = re.search(
+        r"\b(?:what|who)(?:'s| is| was| are| were) the (?:names? of the )?((?:[\w-]+ ){1,3}?)of\b"
+        r"|\bhow (?:many|much) (\w+)|^how (\w+) (?:is|was|are|were)\b|^who (\w+ed)\b",
+        question,
+        re.IGNORECASE,
+    )
+    return found[found.lastindex or 0] if found else ""
+
+
 def is_open_ended(question: str) -> bool:
     """Whether it asks what there is to see, and not about any one thing."""
     if _search(r"^(?:who|where|when|why|how many)\b", question):
