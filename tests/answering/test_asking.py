@@ -36,6 +36,10 @@ def ask(sample_library):
         ("Is the astronaut shown before or after the rocket?", "After", "visual", 7, 16),
         ("What does she say about the mascot?", "Pepper", "speech", 39, 46),
         ("Was the launch delayed?", "Yes", "speech", 7, 16),
+        ("Does the satellite weigh 900 kilograms?", "No", "screen", 16, 25),
+        ("Is there a cat in the video?", "Yes", "visual", 39, 46),
+        ("How long is the cat shown?", "About 0:07, from 0:39", "visual", 39, 46),
+        ("What is on the last slide?", "juniper", "screen", 46, 53),
     ],
 )
 def test_an_answer_cites_the_moment_that_shows_it(ask, question, expected, source, start, end):
@@ -67,6 +71,8 @@ def test_an_option_comes_back_as_it_was_given(ask, question, options, expected):
         "How much does the rocket's fuel cost?",
         "What colour is the bicycle?",
         "When does a horse appear?",
+        "Is Daniel Foster married?",
+        "Did the rocket reach orbit?",
         "What did Grace Hopper say about the launch?",
     ],
 )
@@ -77,6 +83,11 @@ def test_what_the_video_does_not_say_is_not_answered(ask, question):
 
 def test_options_do_not_let_a_model_answer_from_memory(ask):
     assert ask("Who painted the Mona Lisa?", options=["Leonardo", "Picasso", "Monet"]).text is None
+
+
+def test_the_length_of_the_recording_comes_from_its_clock(ask):
+    assert ask("How long is this video?").text == "0:53."
+    assert ask("How long is the clip?", options=["20 seconds", "1 minute", "5 minutes"]).text == "1 minute"
 
 
 def test_a_time_past_the_end_is_named(ask):
@@ -170,6 +181,7 @@ def test_search_finds_each_source_and_says_when_nothing_matches(sample_library, 
     ]:
         best = sample_library.search(query)[0]
         assert (best.source, best.start <= time <= best.end) == (source, True)
+    assert [hit.source for hit in sample_library.search("640")] == ["screen"]
     assert not sample_library.search("quantum chromodynamics")
     assert not sample_library.search('"winds strong"')
     assert 32 <= sample_library.search("", image=sample_library.thumbnail(sample_video, 35))[0].middle <= 39

@@ -68,6 +68,7 @@ def test_reranker(engines):
     assert relevant > 0 > max(without_end, *odd)
     assert with_end > without_end + 1
     assert engines.reranker.score(FILLER, []) == []
+    assert not engines.reranker.is_multilingual
 
 
 def test_reader(engines):

@@ -1,12 +1,13 @@
-"""Answer when, how often and in what order, from where things lie on the timeline."""
+"""Answer when, how often, how long and in what order, from where things lie on the timeline."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from vidclue.answering.durations import COUNT, count
 from vidclue.answering.events import OFFERED_ABOVE, SHOWN_ABOVE, Occurrence, locate, strongest, utterances
-from vidclue.answering.forms import SAYING, Beside, Compare, Count, Form, Order, When, event
+from vidclue.answering.forms import SAYING, Beside, Compare, Count, Form, Length, Order, When, event
 from vidclue.answering.inquiry import Inquiry, Verdict
 from vidclue.answering.moments import time_phrase
 from vidclue.records import Span, Window, clock
@@ -24,6 +25,8 @@ def settle(inquiry: Inquiry, form: Form, answer_in: Callable[[str, Window], Verd
             return _when(inquiry, form)
         case Count():
             return _count(inquiry, form)
+        case Length():
+            return _length(inquiry, form)
         case Order():
             return _order(inquiry, form)
         case Compare():
@@ -84,6 +87,19 @@ def _count(inquiry: Inquiry, form: Count) -> Verdict:
         return _cited(next((option for option in inquiry.options if _number(option) == len(found)), None), found)
     amount = {1: "Once", 2: "Twice"}.get(len(found), f"{len(found)} times")
     return _cited(f"{amount}: at {_times(inquiry, found)}.", found)
+
+
+def _length(inquiry: Inquiry, form: Length) -> Verdict:
+    found = _discussions(locate(inquiry, [form.event], _spoken(inquiry))[0]) if form.event else []
+    seconds = sum(stretch.seconds for stretch in (found if form.event else inquiry.scope))
+    if not seconds:
+        return Verdict()
+    if inquiry.options:
+        timed = {option: phrase for option in inquiry.options if (phrase := time_phrase(f"the first {option}"))}
+        return _cited(min(timed, key=lambda o: abs(timed[o].span(math.inf).end - seconds), default=None), found)
+    if not found:
+        return Verdict(f"{clock(seconds)}.")
+    return _cited(f"About {clock(seconds)}{' in all' * (len(found) > 1)}, from {_times(inquiry, found)}.", found)
 
 
 def _number(option: str) -> float | None:

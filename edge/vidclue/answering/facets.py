@@ -16,7 +16,8 @@ _ASKING = (
 )
 _FILLER = (
     rf"\b(?:(?:according to|in|from|during) {RECORDING}|according to the \w+|"
-    rf"(?:does|did|do) (?:he|she|they|the (?:speaker|presenter|lecturer)) {SAYING}(?: about)?|please)\b"
+    rf"(?:does|did|do) (?:he|she|they|the (?:speaker|presenter|lecturer)) {SAYING}(?: about)?|please|"
+    rf"{RECORDING} (?:shows?|contains?|includes?|features?))\b"
 )
 
 

@@ -19,6 +19,13 @@ class Count:
 
 
 @dataclass(frozen=True, slots=True)
+class Length:
+    """How long an event goes on. Without one, it is the recording's own length."""
+
+    event: str
+
+
+@dataclass(frozen=True, slots=True)
 class Beside:
     """`asked` is the question without its anchor: "what does she pick up?"."""
 
@@ -44,7 +51,7 @@ class Compare:
     claim: Literal[-1, 1] | None
 
 
-Form: TypeAlias = When | Count | Beside | Order | Compare
+Form: TypeAlias = When | Count | Length | Beside | Order | Compare
 
 SAYING = (
     r"(?:mention(?:s|ed)?|say|says|said|(?:talk(?:s|ed)?|sp(?:eaks?|oke|oken)) (?:about|of)|discuss(?:es|ed)?|"
@@ -72,6 +79,11 @@ _PASSING = (
     r"^how many (.+?) (?:(?:go|went|come|came|drive|drove|walk(?:ed)?) (?:by|past|through|in)|pass(?:ed)?(?: by)?)"
 )
 _PASSING += rf"(?: the (?:camera|gate|door)| in {RECORDING})?\W*$"
+_LENGTH = (
+    rf"^(?:for )?how (?:long|many (?:hours|minutes|seconds)(?: long)?) {_AUXILIARY}"
+    rf"(?:{RECORDING}(?: last| run| take)?$|(.+) (?:last|go on|continue|(?:stay|remain)\b.*)(?: for)?$|"
+    rf"(.+\b(?:{SAYING}|{_SHOWING}|{_PIECE})\b.*))|^what(?:'s| is) the (?:length|duration) of {RECORDING}$"
+)
 _WHEN = (
     rf"^(?:when|at (?:what|which) (?:point|time(?! of)|timestamp|minute|moment)|what time(?! of)|"
     rf"how far in(?:to {RECORDING})?|(?:in )?which part|where(?= in {RECORDING}| {_AUXILIARY}.*\b{SAYING})|"
@@ -108,7 +120,7 @@ def event(phrase: str) -> str:
     return " ".join(phrase.strip(" ,?.!:\"“”'").split())
 
 
-def _which(text: str) -> Literal["first", "last"] | None:
+def which_end(text: str) -> Literal["first", "last"] | None:
     return "first" if _search(rf"\b{_FIRST}\b", text) else "last" if _search(rf"\b{_LAST}\b", text) else None
 
 
@@ -124,12 +136,14 @@ def form(question: str, has_options: bool) -> Form | None:
     text = question.strip(" ?.!")
     if found := _search(_COUNT, text) or _search(_PASSING, text):
         return Count(event(found[1]))
+    if found := _search(_LENGTH, text):
+        return Length(event(found[1] or found[2] or ""))
     if found := _search(
         rf"^{_AUXILIARY}(.+?) {_CLOSELY}(before or after|after or before|{_BEFORE}|{_AFTER}) (.+)", text
     ):
         return Compare(event(found[1]), event(found[3]), None if " or " in found[2] else _direction(found[2]))
     if (found := _search(_WHEN, text)) and not _search(r"^when [^,]+, (?:what|who|which|where|how)", text):
-        return When(event(found[1]), _which(found[1]) or "every")
+        return When(event(found[1]), which_end(found[1]) or "every")
     return _order(text, has_options) or _beside(text)
 
 
@@ -140,7 +154,7 @@ def _order(text: str, has_options: bool) -> Order | None:
     # "The first man" describes a subject. Only a "first" that goes with the verb asks for an order.
     ranked = rf"(?:{_FIRST}|{_LAST})"
     asks = _search(rf"\b{ranked}(?: of all| in {RECORDING})?$|\b{ranked} (?:{_PIECE}|thing|one|event|to)\b", head)
-    which = _which(asks.group()) if asks else None
+    which = which_end(asks.group()) if asks else None
     if which and (listed or has_options) and not _search(rf"\b(?:{_BEFORE}|{_AFTER}) (?!(?:all|the others))", head):
         return Order(_listed(listed), which)
     return None

@@ -8,6 +8,7 @@ import numpy as np
 from vidclue.answering.calibration import depicted
 from vidclue.answering.hunt import Observation
 from vidclue.answering.inquiry import Inquiry
+from vidclue.answering.phrasing import finished_clauses
 from vidclue.answering.retrieval import frame_logits, passage_scores
 from vidclue.engines.roles import Prompt
 from vidclue.errors import MediaError
@@ -58,8 +59,7 @@ def describe(inquiry: Inquiry, prompt: Prompt, max_tokens: int) -> str:
                 break
     sentence = next(iter(sentences(reply)), "")
     # A reply that the limit cut short, or that fell into a loop, keeps its finished clauses.
-    sound = re.split(r",? (\w+)(?:,? \1){2}", sentence)[0]
-    return sound if sound.endswith((".", "!", "?")) or "," not in sound else sound.rpartition(",")[0] + "."
+    return finished_clauses(re.split(r",? (\w+)(?:,? \1){2}", sentence)[0])
 
 
 def caption(inquiry: Inquiry, frame: int) -> int:

@@ -1,4 +1,4 @@
-"""Grow the few words that the reader points at into a phrase that a person would say."""
+"""Turn what a model points at or breaks off into a phrase that a person would say."""
 
 import re
 from itertools import pairwise
@@ -6,6 +6,7 @@ from itertools import pairwise
 from vidclue.answering.lexicon import terms
 from vidclue.indexing.words import name_spans, sentences
 
+SENTENCE_ENDS = (".", "!", "?", "。")
 _NEXT_WORD = re.compile(r" ([^\W_]+)")
 _ASKED_FOR = re.compile(r"\b(?:what|which|how many) (?:(?:kind|type|sort)s? of )?(\w+)", re.IGNORECASE)
 _QUALIFIER = re.compile(
@@ -34,6 +35,10 @@ def whole_phrase(text: str, start: int, end: int, question: str) -> str:
     if text[start].isdigit() and (found := _QUALIFIER.search(text, 0, start)):
         start = found.start()
     return sentences(text[start:end])[0].strip(" ,.;:")
+
+
+def finished_clauses(sentence: str) -> str:
+    return sentence if sentence.endswith(SENTENCE_ENDS) or ", " not in sentence else sentence.rpartition(", ")[0] + "."
 
 
 def _is_asked_for(word: str, question: str) -> bool:

@@ -12,6 +12,7 @@ from typing import Literal, cast
 import numpy as np
 
 from vidclue.answering.moments import RECORDING, time_phrase
+from vidclue.answering.wording import is_yes_or_no
 from vidclue.engines.roles import LanguageModel, Prompt
 from vidclue.indexing.words import FUNCTION_WORDS, keywords, names, words
 from vidclue.records import Route
@@ -97,7 +98,8 @@ class Classifier:
     def intent(self, question: str) -> Intent:
         *kinds, sight = self._row(features(question)) @ self._weights
         particular = [word for word in keywords(question) if word not in self._sweeping]
-        if len(particular) > max(1, len(keywords(question)) / 2) or _named(question):
+        allowed = 0 if is_yes_or_no(question) else max(1, len(keywords(question)) / 2)
+        if len(particular) > allowed or _named(question):
             kinds[KINDS.index("overview")] = -np.inf  # An overview would ignore what the question is about.
         return Intent(KINDS[int(np.argmax(kinds))], float(sight))
 

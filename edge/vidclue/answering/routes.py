@@ -1,12 +1,13 @@
 """The three routes, and the escalation from one to the next."""
 
 from dataclasses import replace
+from typing import Literal
 
 from vidclue.answering.chronology import settle
 from vidclue.answering.direct import glance, is_brief, sample_evenly
 from vidclue.answering.events import locate, strongest
 from vidclue.answering.facets import facets, verbatim
-from vidclue.answering.forms import Form, about_playback, form, perhaps_about_playback
+from vidclue.answering.forms import Form, about_playback, form, perhaps_about_playback, which_end
 from vidclue.answering.inquiry import MAYBE_SEEN, Inquiry, Verdict
 from vidclue.answering.moments import TimePhrase, time_phrase
 from vidclue.answering.overview import overview
@@ -17,10 +18,15 @@ from vidclue.answering.wording import asks_for_summary, asks_for_writing, asks_w
 from vidclue.records import Scope, Span, Step, Window, clock
 
 CAUTION_WHEN_SEEN = 3.0
+EXTREMITY_SECONDS = 8.0
+"""How much of either end is looked at for "the first topic" or "the last scene"."""
 
 
 def investigate(inquiry: Inquiry) -> Verdict:
     """Keep to the time that the question names, unless that fails and the wording may have meant something else."""
+    general = is_open_ended(inquiry.question) and not asks_for_summary(inquiry.question) and not inquiry.options
+    if general and inquiry.settings.timeline and (end := which_end(inquiry.question)):
+        return _answer_in(inquiry, inquiry.question, _extremity(inquiry.scope, end))
     phrase = time_phrase(inquiry.question) if inquiry.settings.timeline else None
     if phrase is None:
         return answer(faceted(inquiry, inquiry.question))
@@ -91,6 +97,12 @@ def retrieve(inquiry: Inquiry) -> Verdict:
 def _answer_in(inquiry: Inquiry, question: str, window: Window) -> Verdict:
     narrowed = faceted(replace(inquiry, scope=(window,)), question)
     return glance(narrowed) or retrieve(narrowed)
+
+
+def _extremity(scope: Scope, end: Literal["first", "last"]) -> Window:
+    if end == "first":
+        return replace(scope[0], end=min(scope[0].end, scope[0].start + EXTREMITY_SECONDS))
+    return replace(scope[-1], start=max(scope[-1].start, scope[-1].end - EXTREMITY_SECONDS))
 
 
 def _least_present(inquiry: Inquiry) -> Verdict:

@@ -87,7 +87,8 @@ def search(
     matches: list[Match] = []
     if words(query):
         matches += text_matches(query, scope, sources, wanted, store, engines)
-        if "visual" in sources and not _phrases(query):
+        # A bare number matches pictures at random.
+        if "visual" in sources and not _phrases(query) and any(map(str.isalpha, query)):
             matches += frame_matches(query, scope, wanted, store, engines)
     if image is not None:
         similar = store.nearest_frames(engines.image_text.embed_images([image])[0], scope, wanted)

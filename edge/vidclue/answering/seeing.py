@@ -14,11 +14,15 @@ from vidclue.answering.retrieval import frame_logits, prior
 from vidclue.answering.support import supported
 from vidclue.answering.wording import is_open_ended, is_yes_or_no, lettered
 from vidclue.engines.roles import Prompt
+from vidclue.indexing.words import words
 from vidclue.records import Vector
 
 ANSWER_TOKENS = 32
 BRIEF_TOKENS = 10
 MOST_COUNTED = 12
+GUESSING, GUESSING_IF_UNSEEN = (0.35, 0.6), (0.2, 0.85)
+"""The chances of "Yes" that are no answer. The VLM also has opinions on what no picture could show."""
+PAGE_WORDS = 20
 WORSE_FIT = 2.0
 DOUBT = 10.0
 SURE_CHOICE = 0.97
@@ -36,7 +40,10 @@ def see(inquiry: Inquiry) -> Verdict:
     frames = sorted(found, key=observer.strength, reverse=True)
     strengths = [observer.strength(frame) for frame in frames]
     # The less a question sounds like one about the picture, the better the picture has to fit it.
-    if strengths[0] < ABSENT_BELOW + DOUBT * max(0, MAYBE_SEEN - inquiry.intent.sight):
+    absent = strengths[0] < ABSENT_BELOW + DOUBT * max(0, MAYBE_SEEN - inquiry.intent.sight)
+    # A page of text fits any question on its subject, but it has been read, and the VLM could only guess.
+    is_page = len(words(_writing(inquiry, frames[0]))) > PAGE_WORDS
+    if absent or (is_page and not (inquiry.intent.seen or inquiry.options)):
         return Verdict(None, (inquiry.cite_frame(frames[0], float(depicted(strengths[0]))),))
     close = [frame for frame, strength in zip(frames, strengths, strict=True) if strength > strengths[0] - 3]
     return look_at(inquiry, close, [float(depicted(strength)) for strength in strengths])
@@ -57,20 +64,24 @@ def _answer(inquiry: Inquiry, frame: int) -> str | None:
     images = (still(inquiry, frame),)
     if is_yes_or_no(question):
         with budget.spending("look"):
-            yes, no = inquiry.engines.vlm.choose(Prompt(f"{question}\nAnswer yes or no.", images=images), ["Yes", "No"])
-        return "Yes." if yes > no else "No."
+            yes, _ = inquiry.engines.vlm.choose(Prompt(f"{question}\nAnswer yes or no.", images=images), ["Yes", "No"])
+        low, high = GUESSING if inquiry.intent.seen else GUESSING_IF_UNSEEN
+        return "Yes." if yes > high else "No." if yes < low else None
     tokens = min(ANSWER_TOKENS, max(4, int((budget.left - budget.cost("look")) / budget.cost("describe"))))
     reply = describe(inquiry, Prompt(question, images=images), tokens)
     return reply if _visible(inquiry, frame, reply) else None
 
 
-def _visible(inquiry: Inquiry, frame: int, reply: str) -> bool:
-    """A VLM answers anything. Its names and figures must be written in the frame, and the rest must fit it."""
+def _writing(inquiry: Inquiry, frame: int) -> str:
     shown = inquiry.timeline.frames.window(frame)
     screens = inquiry.timeline.records[shown.video.id].findings.screen_texts
-    written = " ".join(screen.text for screen in screens if screen.overlap(shown) > 0)
+    return " ".join(screen.text for screen in screens if screen.overlap(shown) > 0)
+
+
+def _visible(inquiry: Inquiry, frame: int, reply: str) -> bool:
+    """A VLM answers anything. Its names and figures must be written in the frame, and the rest must fit it."""
     countable = " ".join(map(str, range(MOST_COUNTED + 1)))
-    if not supported(reply, f"{written} {countable}", inquiry.question, paraphrase=True):
+    if not supported(reply, f"{_writing(inquiry, frame)} {countable}", inquiry.question, paraphrase=True):
         return False
     asked, answered = frame_logits(inquiry, [inquiry.question, f"{inquiry.question} {reply}"])[:, frame]
     return bool(answered > asked - WORSE_FIT)

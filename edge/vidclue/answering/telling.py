@@ -26,11 +26,10 @@ WHOLE_QUESTION = 0.85
 CHAIN_GAIN = 0.1
 CONFIRMABLE = 0.6
 """The coverage below which quotes can neither confirm nor deny a question."""
-RELEVANT = 0.0
 PHRASE_WILL_DO = 5.0
 """The reader's margin at which its phrase answers even a "why" or a "how"."""
-WORTH_LINKING, WORTH_SHOWING = -3.0, -8.0
-"""Like `RELEVANT`, these are the reranker's logits."""
+PERTINENT, RELEVANT, WORTH_LINKING, WORTH_SHOWING = 5.0, 0.0, -3.0, -8.0
+"""The reranker's logits."""
 CLOSEST = 3
 
 
@@ -100,15 +99,18 @@ class Teller:
             return self._choose(reading.answer if reading and sure else "", used)
         if is_yes_or_no(inquiry.question):
             return self._confirm(used)
+        quote = self._verdict(inquiry.timeline.passages[best].text, [best])
         if asks_for_quote(inquiry.question):
-            return self._verdict(inquiry.timeline.passages[best].text, [best])
+            return quote
         foreign = not is_english(inquiry.question)
         direct = reading is not None and reading.margin > PHRASE_WILL_DO and not asks_to_explain(inquiry.question)
         if (wants_prose(inquiry.question) and not direct) or foreign or inquiry.settings.writer == "llm":
             written = self._write(used)
             if written.text:
                 return written
-        return self._verdict(_as_reply(reading.answer), used) if reading and sure else self.closest()
+        if not (reading and sure):
+            return self.closest()
+        return quote if asks_to_explain(inquiry.question) else self._verdict(_as_reply(reading.answer), used)
 
     def _attributable(self) -> bool:
         """Nothing tells voices apart, so a person's words need their name on a subtitle, or said or shown nearby."""
@@ -143,10 +145,14 @@ class Teller:
 
     def _confirm(self, used: Sequence[int]) -> Verdict:
         quotes = self._quotes(used, reply_tokens=1)
-        if not quotes or self.observer.coverage(quotes) < CONFIRMABLE:
+        coverage, pertinent = self.observer.coverage(quotes), self.relevance > PERTINENT
+        if not quotes or not (pertinent or coverage >= CONFIRMABLE):
             return self.closest()
-        reply = "Yes." if writing.confirm(self.inquiry, self._text(quotes)) else "No."
-        return self._verdict(reply, self._by_rank(quotes)[:2])
+        holds = writing.confirm(self.inquiry, self._text(quotes))
+        # The LLM also says no to whatever the quotes pass over in silence.
+        if holds is None or not (holds or pertinent or coverage >= WHOLE_QUESTION):
+            return self.closest()
+        return self._verdict("Yes." if holds else "No.", self._by_rank(quotes)[:2])
 
     def _write(self, used: Sequence[int]) -> Verdict:
         quotes = self._quotes(used, writing.ANSWER_TOKENS // 2)

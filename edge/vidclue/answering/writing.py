@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from vidclue.answering.inquiry import Inquiry
+from vidclue.answering.phrasing import SENTENCE_ENDS, finished_clauses
 from vidclue.answering.support import supported
 from vidclue.answering.wording import lettered
 from vidclue.engines.roles import Prompt
@@ -16,6 +17,9 @@ MOST_WORDS = 220
 """Of evidence, with 10 seconds. A small model reads a few good passages better than many."""
 FEWEST_WORDS = 30
 OVERHEAD_WORDS = 30
+NO_BELOW, YES_ABOVE = 0.62, 0.78
+"""Chances of "Yes". A small model leans that way whenever the quotes have the question's words."""
+CUT_SHORT_WORDS = 15
 _UNKNOWN = "Unknown"
 _SYSTEM = (
     "Answer the question in one short sentence, using only the quotes, in the language of the question. "
@@ -58,7 +62,8 @@ def generate(inquiry: Inquiry, prompt: Prompt, max_tokens: int) -> str:
             trace.report(Step("token", reply.lstrip().removeprefix(trace.streamed)))
         reply += piece
     whole = sentences(reply.strip().partition("\n")[0])
-    return " ".join(whole[:-1] if len(whole) > 1 and not whole[-1].endswith((".", "!", "?", "。")) else whole)
+    text = " ".join(whole[:-1] if len(whole) > 1 and not whole[-1].endswith(SENTENCE_ENDS) else whole)
+    return finished_clauses(text) if len(words(text)) > CUT_SHORT_WORDS else text
 
 
 def write(inquiry: Inquiry, quotes: str) -> str | None:
@@ -73,9 +78,9 @@ def choose(inquiry: Inquiry, quotes: str, options: Sequence[str]) -> str:
         return options[int(np.argmax(inquiry.engines.llm.choose(prompt, letters)))]
 
 
-def confirm(inquiry: Inquiry, quotes: str) -> bool:
-    """The answer to a yes-or-no question."""
+def confirm(inquiry: Inquiry, quotes: str) -> bool | None:
+    """The answer to a yes-or-no question, or None when the model is unsure."""
     prompt = Prompt(f"Text: {quotes}\nQuestion: {inquiry.question}", "Answer Yes or No from the text.", _CONFIRMED)
     with inquiry.budget.spending("prompt", len(words(prompt.text)) + OVERHEAD_WORDS):
-        yes, no = inquiry.engines.llm.choose(prompt, ["Yes", "No"])
-    return yes > no
+        yes, _ = inquiry.engines.llm.choose(prompt, ["Yes", "No"])
+    return None if NO_BELOW <= yes <= YES_ABOVE else yes > YES_ABOVE
