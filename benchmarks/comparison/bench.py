@@ -36,12 +36,22 @@ class Bench:
             # Linux counts this process's peak memory in each child's, so encoding happens elsewhere.
             with ProcessPoolExecutor(1) as pool:
                 return pool.submit(footage_for, name).result().path.resolve()
-        makers = {"clip": _short_clip, "clips": partial(many_clips, count=200), "files": _many_files}
+        makers = {
+            "clip": _short_clip,
+            "clips": partial(many_clips, count=200),
+            "files": _many_files,
+            "folder": self._long_videos,
+        }
         if name not in makers:
             return self.data / ("readings.flac" if name == "readings" else f"{name}.mp4")
         folder = self.work / "media" / name
         if not folder.exists():
             makers[name](emptied(self.work / "media" / "unfinished")).rename(folder)
+        return folder
+
+    def _long_videos(self, folder: Path) -> Path:
+        for name in ("lecture", "hops", "reel"):
+            shutil.copy(self.media(name), folder)
         return folder
 
     def length(self, name: str) -> float:

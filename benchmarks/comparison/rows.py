@@ -78,6 +78,7 @@ ROWS = {
     ),
     "clip": _indexing("clip", "Index a 10-second clip"),
     "clips": _indexing("clips", "Index 200 clips of 5 s"),
+    "folder": Row("Index a folder of lecture, hops and reel", {"cli": partial(ours.index, "folder")}),
     "4k": _indexing("4k", "Index 2 min of 4K", partial(ours.index_and_find, "4k")),
     "night": _indexing("night", "Index 30 min of a night camera", partial(ours.index_and_list_activity, "night")),
     "help": Row("`--help`", {"cli": ours.show_help}, seconds=0.3),

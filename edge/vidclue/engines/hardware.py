@@ -1,7 +1,10 @@
 """How much of the machine this process may use."""
 
+import ctypes
 import math
 import os
+import platform
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,6 +23,12 @@ def usable_memory(root: Path = Path("/")) -> int:
     """In bytes, within the container's limit."""
     limits = _group_limits(root, "memory", ("memory.max",), ("memory.limit_in_bytes",))
     return min([psutil.virtual_memory().total, *(values[0] for values in limits)])
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what a thread has freed for that thread alone, so each would hold its own peak for good."""
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _group_limits(root: Path, controller: str, v2: tuple[str, ...], v1: tuple[str, ...]) -> Iterator[list[int]]:

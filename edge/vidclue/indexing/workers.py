@@ -4,8 +4,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
 
 from vidclue.engines import Engines
-from vidclue.engines.hardware import usable_cores
-from vidclue.indexing.jobs import Advance, Job, Result
+from vidclue.engines.hardware import return_freed_memory, usable_cores
+from vidclue.indexing.jobs import Advance, Job, Result, StructureJob
+from vidclue.indexing.parts import LONGEST_PART
 from vidclue.profile import Profile
 
 MOST_THREADS = 8
@@ -37,7 +38,12 @@ class ThreadWorkers:
     def submit(self, job: Job[Result], advance: Advance) -> Future[Result]:
         def run() -> Result:
             with self._engines.sessions.crew.job():
-                return job.run(self._engines, advance)
+                result = job.run(self._engines, advance)
+            # Long parts fill the memory, and beside their time it costs little to load these for each video.
+            if isinstance(job, StructureJob) and job.duration > LONGEST_PART:
+                self._engines.release("text", "tagger")
+            return_freed_memory()
+            return result
 
         return self._threads.submit(run)
 
