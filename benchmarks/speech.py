@@ -1,14 +1,15 @@
 """Word error rate and cost of speech settings on the `readings` suite, on one core, without start-up.
 
-python benchmarks/speech.py BENCH ["KEY=VALUE ..." ...]
+python benchmarks/speech.py DATA ["KEY=VALUE ..." ...]
 
-BENCH is the folder of score.py. Each further argument is the settings of one run.
+DATA holds readings.flac and readings.txt. Each further argument is the settings of one run.
 """
 
-import runpy
 import sys
 import time
 from pathlib import Path
+
+from comparison.accuracy import word_error_rate
 
 from vidclue.engines import Engines
 from vidclue.indexing.parts import plan
@@ -18,9 +19,9 @@ from vidclue.profile import load_profile
 from vidclue.records import Span
 
 
-def measure(bench: Path, settings: str) -> str:
+def measure(data: Path, settings: str) -> str:
     engines = Engines(load_profile("default", ["runtime.threads=1", *settings.split()]))
-    recording = probe(bench / "data" / "readings.flac")
+    recording = probe(data / "readings.flac")
 
     def hear(span: Span) -> str:
         found = listen(recording, span, engines, engines.profile, lambda _: None)
@@ -31,9 +32,8 @@ def measure(bench: Path, settings: str) -> str:
     heard = " ".join(map(hear, plan(recording.duration)))
     speed = recording.duration / (time.process_time() - started)
     engines.close()
-    score = runpy.run_path(str(bench / "score.py"))
     truth = recording.path.with_suffix(".txt").read_text(encoding="utf-8")
-    errors = 100 * score["word_error_rate"](score["words"](truth), score["words"](heard))
+    errors = word_error_rate(truth, heard)
     return f"{settings or 'default'}: word error rate {errors:.1f}, {speed:.0f}× real time a core"
 
 

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from vidclue.engines import Engines
 from vidclue.engines.hardware import return_freed_memory, usable_cores
-from vidclue.indexing.jobs import Advance, Job, Result, StructureJob
+from vidclue.indexing.jobs import Advance, Job, PartJob, Result, StructureJob
 from vidclue.indexing.parts import LONGEST_PART
 from vidclue.profile import Profile
 
@@ -39,10 +39,7 @@ class ThreadWorkers:
         def run() -> Result:
             with self._engines.sessions.crew.job():
                 result = job.run(self._engines, advance)
-            # Long parts fill the memory, and beside their time it costs little to load these for each video.
-            if isinstance(job, StructureJob) and job.duration > LONGEST_PART:
-                self._engines.release("text", "tagger")
-            return_freed_memory()
+            self._make_room(job)
             return result
 
         return self._threads.submit(run)
@@ -53,6 +50,13 @@ class ThreadWorkers:
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
         self._engines.close()
+
+    def _make_room(self, done: Job[object]) -> None:
+        """Long videos fill the memory. Short ones do not, and would be slowed by having to get it back each time."""
+        if isinstance(done, StructureJob) and done.duration > LONGEST_PART:
+            self._engines.release("text", "tagger")
+        if isinstance(done, PartJob) and done.recording.duration > LONGEST_PART:
+            return_freed_memory()
 
 
 def with_threads(profile: Profile, threads: int) -> Profile:
