@@ -1,3 +1,4 @@
+import gc
 import multiprocessing
 import socket
 from contextlib import closing
@@ -98,6 +99,7 @@ def test_tls(library, videos, tmp_path):
 
         with pytest.raises(ClusterError, match="--tls-cert"):
             library.index(videos, workers=Cluster(secured.address))
+        assert {found.status for found in gc.get_objects() if type(found) is cluster._Client} <= {"closed"}
         assert len(library.index(videos, workers=Cluster(secured.address, cert, cert, key)).indexed) == 2
 
 

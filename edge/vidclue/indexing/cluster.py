@@ -97,12 +97,22 @@ def fingerprints(profile: Profile) -> dict[str, object]:
     return {"vidclue": version("vidclue"), **{name: find_model(name).card.files for name in names}}
 
 
+class _Client(Client):
+    """Closes itself if it cannot start. Left to the garbage collector, it can hang the next client's start."""
+
+    def start(self, **options: Any) -> None:
+        with ExitStack() as unless_started:
+            unless_started.callback(self.close)
+            super().start(**options)  # type: ignore[no-untyped-call]
+            unless_started.pop_all()
+
+
 def _connect(cluster: Cluster) -> Client:
     given = {"tls_ca_file": cluster.ca_file, "tls_client_cert": cluster.cert, "tls_client_key": cluster.key}
     files = {name: str(path) for name, path in given.items() if path}
     try:
         security = Security(require_encryption=cluster.address.startswith("tls://"), **files)  # type: ignore[no-untyped-call]
-        return Client(cluster.address, security=security, timeout=PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
+        return _Client(cluster.address, security=security, timeout=PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, TypeError, RuntimeError) as error:
         cause = " ".join(str(error.__cause__ or error).split())
         raise ClusterError(
