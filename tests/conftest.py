@@ -10,6 +10,11 @@ from vidclue.folders import shipped_folder
 from vidclue.profile import load_profile
 
 
+def pytest_collection_modifyitems(items):
+    """The browser's tests go first, before this process holds models and threads of its own."""
+    items.sort(key=lambda item: item.path.name != "test_page.py")
+
+
 @pytest.fixture(autouse=True)
 def library_folder(tmp_path_factory, monkeypatch):
     """Where `Library()` and the `vidclue` command keep their library during this test."""

@@ -41,7 +41,13 @@ def link(browser, tmp_path_factory, sample_video):
     folder = tmp_path_factory.mktemp("page")
     old = write_timed_video(folder / "old.avi", video="mpeg4", audio=None, seconds=24)
     files = {"tour.mp4": sample_video, OLD_FORMAT: old}
-    environment = {**os.environ, "VIDCLUE_LIBRARY": str(folder / "library"), "VIDCLUE_TOKEN": ""}
+    # An indexer that lowers its priority beside Chromium has stalled a whole virtual machine, so here it keeps it.
+    (folder / "sitecustomize.py").write_text("import psutil\npsutil.Process.nice = lambda self, value: None\n")
+    environment = os.environ | {
+        "VIDCLUE_LIBRARY": str(folder / "library"),
+        "VIDCLUE_TOKEN": "",
+        "PYTHONPATH": str(folder),
+    }
     with command_serving(env=environment) as link:
         with watched(browser, link) as page:
             expect(page.get_by_text("Drop a video here")).to_be_visible()
